@@ -1,0 +1,1 @@
+"""Which columns matter for a numeric target, and how sure that is."""

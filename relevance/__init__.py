@@ -1,0 +1,1 @@
+"""How much do these columns tell about y? Immutable criteria on shared neighbour kernels."""

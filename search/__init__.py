@@ -1,0 +1,1 @@
+"""Which subset next? Pure, lazy generators that never see data."""

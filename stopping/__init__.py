@@ -1,0 +1,1 @@
+"""Is that more than chance? Tests, stopping rules, the choice of k, and consensus."""
