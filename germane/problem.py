@@ -1,7 +1,10 @@
 """A table as the core needs it: finite arrays, and what they stand for."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 import numpy as np
-from attrs import frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 Name = str | int
@@ -22,6 +25,9 @@ class Problem:
         gaps: Where a cell of `X` was missing and holds a drawn value, or None if none was.
         labels: For each row, a code from 0 for its group (well, patient), or None.
         notes: What was left out or reinterpreted.
+        header: The names of all columns of the user's table.
+        twins: For the name of a feature, the exact copies of it that were left out.
+        keep: The features that the user wants in the selection.
     """
 
     X: NDArray[np.float64]
@@ -34,3 +40,26 @@ class Problem:
     gaps: NDArray[np.bool_] | None = None
     labels: NDArray[np.intp] | None = None
     notes: tuple[str, ...] = ()
+    header: tuple[Name, ...] = ()
+    twins: Mapping[Name, tuple[Name, ...]] = field(factory=dict)
+    keep: tuple[int, ...] = ()
+
+    def take(self, rows: Any) -> "Problem":
+        """The same features on some of the rows, given as positions or as a mask."""
+        X = np.array(self.X[rows], order="F")
+        for column in self.categorical:
+            X[:, column] = by_first_appearance(X[:, column])
+        gaps = None if self.gaps is None else self.gaps[rows]
+        labels = None if self.labels is None else by_first_appearance(self.labels[rows])
+        return evolve(self, X=X, y=self.y[rows], gaps=gaps, labels=labels)
+
+    def columns(self, features: Iterable[int]) -> tuple[Name, ...]:
+        """The names of the user's columns that make up these features."""
+        positions = (position for feature in features for position in self.positions[feature])
+        return tuple(self.header[position] if self.header else position for position in positions)
+
+
+def by_first_appearance(values: NDArray[Any]) -> NDArray[np.intp]:
+    """Codes from 0 for the distinct values, in the order in which they first appear."""
+    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[codes]

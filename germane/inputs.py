@@ -1,0 +1,223 @@
+"""Arrays, lists and the frames of any library, as named columns whose cells are not yet interpreted."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from germane.arguments import several
+from germane.problem import Name
+from germane.wording import nearest
+
+MAX_ROWS = 50_000_000
+MAX_COLUMNS = 1_000_000
+MAX_CELLS = 1_000_000_000
+
+
+@frozen(eq=False)
+class Table:
+    """Named columns of one length. Each is a numpy array or a pandas series.
+
+    Attributes:
+        index: The row labels of a pandas frame, or None.
+    """
+
+    names: tuple[Name, ...]
+    columns: list[Any]
+    index: Any = None
+
+    def __attrs_post_init__(self) -> None:
+        if not self.names:
+            raise ValueError("X has no columns.")
+        if len(self._positions) < len(self.names):
+            name, count = Counter(self.names).most_common(1)[0]
+            raise ValueError(f"{count} columns are named {name!r}: give each a name of its own.")
+
+    @property
+    def length(self) -> int:
+        return len(self.columns[0])
+
+    @cached_property
+    def _positions(self) -> dict[Name, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def locate(self, column: Any) -> int:
+        """The position of a column given by name or, where no name is a number, by position."""
+        if isinstance(column, bool | np.bool_):
+            raise TypeError("Columns are given by name or position, not as a mask of booleans.")
+        if (name := as_name(column)) in self._positions:
+            return self._positions[name]
+        if isinstance(column, Real) and all(isinstance(name, str) for name in self.names):
+            if column in range(len(self.names)):
+                return int(float(column))
+            raise ValueError(f"There is no column {column}: positions run from 0 to {len(self.names) - 1}.")
+        raise ValueError(f"There is no column {name!r}; the nearest is {nearest(name, self.names)!r}.")
+
+    def locate_all(self, columns: Any) -> tuple[int, ...]:
+        """The positions of none, one or several columns, each once."""
+        return tuple(dict.fromkeys(map(self.locate, several(columns))))
+
+    def beside(self, values: Any, role: str) -> Any:
+        """`values` as one more column, once sure that its rows are these rows."""
+        if _is_pandas(values) and self.index is not None and not self.index.equals(values.index):
+            self._check_length(values, role)
+            raise ValueError(f"The index of {role} differs from that of X: align them, or pass an array.")
+        column = _as_column(values, role)
+        self._check_length(column, role)
+        return column
+
+    def _check_length(self, column: Any, role: str) -> None:
+        if len(column) != self.length:
+            raise ValueError(f"X has {self.length:,} rows but {role} has {len(column):,}.")
+
+
+def as_name(label: Any) -> Any:
+    """A column label in a form that JSON can hold."""
+    if isinstance(label, Integral):
+        return int(label)
+    return float(label) if isinstance(label, float) and np.isfinite(label) else str(label)
+
+
+def as_table(X: Any) -> Table:
+    """The columns of `X`, shared with it where possible."""
+    if _is_pandas(X):
+        return _from_pandas(X.to_frame() if X.ndim == 1 else X)
+    if isinstance(X, Mapping):
+        return _from_mapping(X)
+    if (frame := _as_narwhals(X)) is not None:
+        return _from_narwhals(frame)
+    return _from_array(_as_array(X, "X"))
+
+
+def take_rows(data: Any, rows: Any) -> Any:
+    """The rows at these positions of a table or a column, in the kind of container that it came in."""
+    if _is_pandas(data):
+        return data.iloc[rows]
+    if isinstance(data, Mapping):
+        return {name: take_rows(column, rows) for name, column in data.items()}
+    if isinstance(data, list | tuple):
+        return [data[row] for row in rows]
+    if _as_narwhals(data) is None:
+        return np.asanyarray(data)[rows]
+    import narwhals as nw
+
+    wrapped = nw.from_native(data, allow_series=True)
+    return (wrapped.collect() if isinstance(wrapped, nw.LazyFrame) else wrapped)[
+        list(map(int, rows))
+    ].to_native()
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a table past the limits."""
+    for size, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if size > limit:
+            raise ValueError(f"The table has {size:,} {unit}, and the limit is {limit:,}.")
+
+
+def _is_pandas(value: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
+
+
+def _from_pandas(frame: Any) -> Table:
+    check_size(*frame.shape)
+    dtypes = frame.dtypes.tolist()
+    columns = {}
+    for dtype in set(dtypes):  # columns of one numpy type come out as a block, far faster than one by one
+        positions = [j for j, other in enumerate(dtypes) if other is dtype or other == dtype]
+        part = frame if len(positions) == len(dtypes) else frame.take(positions, axis=1)
+        block = part.to_numpy().T if isinstance(dtype, np.dtype) else (column for _, column in part.items())
+        columns.update(zip(positions, block, strict=True))
+    names = tuple(map(as_name, frame.columns.tolist()))
+    return Table(names, [columns[j] for j in range(len(names))], frame.index)
+
+
+def _from_mapping(mapping: Mapping[Any, Any]) -> Table:
+    if not mapping:
+        raise ValueError("X has no columns.")
+    name, first = next(iter(mapping.items()))
+    start = Table(
+        (name,), [_as_column(first, f"column {name!r}")], first.index if _is_pandas(first) else None
+    )
+    check_size(start.length, len(mapping))
+    columns = [start.beside(values, f"column {name!r}") for name, values in mapping.items()]
+    return Table(tuple(map(as_name, mapping)), columns, start.index)
+
+
+def _as_narwhals(value: Any) -> Any:
+    """A polars or Arrow frame or series as a narwhals frame; None for anything else."""
+    if isinstance(value, np.ndarray | list | tuple):
+        return None
+    import narwhals as nw
+
+    wrapped = nw.from_native(value, pass_through=True, allow_series=True)
+    if isinstance(wrapped, nw.LazyFrame):
+        return wrapped.collect()
+    if isinstance(wrapped, nw.Series):
+        return wrapped.to_frame()
+    return wrapped if isinstance(wrapped, nw.DataFrame) else None
+
+
+def _from_narwhals(frame: Any) -> Table:
+    check_size(*frame.shape)
+    return Table(tuple(frame.columns), [_from_series(series) for series in frame.iter_columns()])
+
+
+def _from_series(series: Any) -> Any:
+    import narwhals as nw
+
+    if series.dtype.is_integer() or series.dtype.is_float():
+        return series.to_numpy()
+    import pandas as pd
+
+    is_factor = series.dtype in (nw.Categorical, nw.Enum)
+    return pd.Series(series.to_list(), dtype="category" if is_factor else object)
+
+
+def _as_array(values: Any, role: str) -> Any:
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{role} is sparse, and germane needs dense data: pass {role}.toarray().")
+    if isinstance(values, str | bytes) or not (isinstance(values, Iterable) or hasattr(values, "__array__")):
+        raise TypeError(f"{role} must be an array, a list or a data frame, not {type(values).__name__}.")
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), None, values.data)  # type: ignore[call-overload]
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"The rows of {role} differ in length.") from None
+    # numpy turns a list that mixes numbers and words all into text.
+    return np.array(values, dtype=object) if isinstance(values, list) and array.dtype.kind == "U" else array
+
+
+def _from_array(array: Any) -> Table:
+    if array.dtype.names:
+        return _from_mapping({name: array[name] for name in array.dtype.names})
+    if array.ndim not in (1, 2):
+        raise ValueError(f"X must be a table of rows and columns, but its shape is {array.shape}.")
+    array = array[:, None] if array.ndim == 1 else array
+    check_size(*array.shape)
+    return Table(tuple(range(array.shape[1])), list(array.T))
+
+
+def _as_column(values: Any, role: str) -> Any:
+    if _is_pandas(values):
+        if values.ndim == 1:
+            return values.to_numpy() if isinstance(values.dtype, np.dtype) else values
+        columns = _from_pandas(values).columns
+    elif (frame := _as_narwhals(values)) is not None:
+        columns = _from_narwhals(frame).columns
+    else:
+        array = _as_array(values, role)
+        columns = [array] if array.ndim == 1 else array.T if array.ndim == 2 else []
+    if len(columns) != 1:
+        raise ValueError(f"{role} must be one column, but its shape is {np.shape(values)}.")
+    return columns[0]

@@ -1,0 +1,199 @@
+"""What `select` returns."""
+
+from collections.abc import Iterable
+from math import isfinite
+from typing import TYPE_CHECKING, ClassVar
+
+from attrs import field, frozen
+
+from germane import wording
+from germane.problem import Name, Problem
+from germane.procedure import Ending, Move
+from germane.record import Record, View
+from germane.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _finite(value: float | None) -> float | None:
+    return float(value) if value is not None and isfinite(value) else None
+
+
+@frozen
+class Step:
+    """One move of the search, taken or turned down.
+
+    Attributes:
+        added: The features that entered.
+        removed: The features that left.
+        subset: The features held after the move.
+        gain: What the move adds: nats in the default procedure, otherwise the criterion's unit.
+        p_value: The p-value of the move, if it was tested.
+        threshold: The p-value that it had to beat.
+        score: The criterion's score of `subset`, if the search is driven by one.
+    """
+
+    added: tuple[Name, ...]
+    removed: tuple[Name, ...]
+    subset: tuple[Name, ...]
+    gain: float | None = field(converter=_finite)
+    p_value: float | None = field(converter=_finite)
+    threshold: float | None = field(converter=_finite)
+    score: float | None = field(converter=_finite)
+
+
+@frozen
+class Feature:
+    """A selected column, or group of columns.
+
+    Attributes:
+        name: The name of the column or group.
+        columns: The names of its columns.
+        indices: Their positions in the table, from 0.
+        gain: What it adds, as in `Step`.
+        p_value: Its p-value, if it was tested.
+        stand_ins: Other features that could take its place.
+        kept: Whether `keep` put it in the selection.
+    """
+
+    name: Name
+    columns: tuple[Name, ...]
+    indices: tuple[int, ...]
+    gain: float | None = field(converter=_finite)
+    p_value: float | None = field(converter=_finite)
+    stand_ins: tuple[Name, ...]
+    kept: bool
+
+
+@frozen
+class Result(Record):
+    """A selection, and how it came about. It prints as a table.
+
+    Attributes:
+        target: The name of the target.
+        n_rows: The number of rows used.
+        n_candidates: The number of features that could have been selected.
+        selected: Each selected feature, in order of entry.
+        steps: Each move taken.
+        rejected: The best move that was turned down.
+        reason: Why the search stopped.
+        complete: False if the run was interrupted or failed.
+        notes: What was left out, reinterpreted or decided.
+        settings: The arguments that shaped the result, the seed among them.
+    """
+
+    kind: ClassVar[str] = "select"
+    derived: ClassVar[tuple[str, ...]] = ("features", "indices")
+
+    target: str
+    n_rows: int
+    n_candidates: int
+    selected: tuple[Feature, ...]
+    steps: tuple[Step, ...]
+    rejected: Step | None
+    reason: str
+    complete: bool
+    notes: tuple[str, ...]
+    settings: Settings
+
+    @property
+    def features(self) -> list[Name]:
+        """The selected columns' names, or positions for a bare array, in order of entry."""
+        return [column for feature in self.selected for column in feature.columns]
+
+    @property
+    def indices(self) -> list[int]:
+        """The selected columns' positions, from 0, in order of entry."""
+        return [index for feature in self.selected for index in feature.indices]
+
+    @property
+    def stand_ins(self) -> dict[Name, list[Name]]:
+        """For each selected feature that has any, the others that could take its place."""
+        return {feature.name: list(feature.stand_ins) for feature in self.selected if feature.stand_ins}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A pandas frame with a row for each selected feature: feature, gain, p_value and stand_ins."""
+        import pandas as pd
+
+        rows = [(f.name, f.gain, f.p_value, ", ".join(map(str, f.stand_ins))) for f in self.selected]
+        frame = pd.DataFrame(rows, columns=["feature", "gain", "p_value", "stand_ins"], dtype=object)
+        return frame.astype({"gain": float, "p_value": float})  # text stays `object`, which R can convert
+
+    def view(self) -> View:
+        count = f"{len(self.selected)} of {wording.counted(self.n_candidates, 'feature')}"
+        verb = "Selected" if self.complete else "Unfinished: so far"
+        columns = {
+            "feature": [f"{f.name} (kept)" if f.kept else str(f.name) for f in self.selected],
+            "gain": [wording.figure(f.gain) for f in self.selected],
+            "p-value": [wording.p_value(f.p_value) for f in self.selected],
+            "stand-ins": [_some(f.stand_ins) for f in self.selected],
+        }
+        shown = {heading: cells for heading, cells in columns.items() if any(cells) or heading == "feature"}
+        turned_down = [f"Turned down: {describe(self.rejected)}."] if self.rejected else []
+        return View(
+            title=f"{verb} {count} for {self.target}, from {self.n_rows:,} rows.",
+            header=list(shown),
+            rows=list(zip(*shown.values(), strict=True)),
+            remarks=[*turned_down, self.reason, *(f"Note: {note}" for note in self.notes)],
+            align="".join(">" if heading in ("gain", "p-value") else "<" for heading in shown),
+        )
+
+
+def _some(names: tuple[Name, ...], most: int = 4) -> str:
+    return ", ".join(map(str, names[:most])) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def describe(step: Step) -> str:
+    """A move in words, with its figures."""
+    added, removed = _some(step.added), _some(step.removed)
+    move = f"{added} in place of {removed}" if added and removed else added or f"removing {removed}"
+    figures = {
+        "gain": wording.figure(step.gain),
+        "p-value": wording.p_value(step.p_value),
+        "needed": wording.p_value(step.threshold),
+    }
+    details = ", ".join(f"{label} {text}" for label, text in figures.items() if text)
+    return f"{move} ({details})" if details else move
+
+
+def named(move: Move, problem: Problem) -> Step:
+    """A move between indices, as a step between the user's names."""
+    added, removed, subset = (_names(part, problem) for part in (move.added, move.removed, move.subset))
+    return Step(added, removed, subset, move.gain, move.p_value, move.threshold, move.score)
+
+
+def _names(features: Iterable[int], problem: Problem) -> tuple[Name, ...]:
+    return tuple(problem.names[feature] for feature in features)
+
+
+def conclude(
+    problem: Problem, moves: list[Move], ending: Ending, settings: Settings, *, complete: bool = True
+) -> Result:
+    """The result of a procedure that made `moves` and ended so."""
+    support = {feature: move for move in moves for feature in move.added} | dict(ending.support)
+    return Result(
+        target=problem.target,
+        n_rows=len(problem.y),
+        n_candidates=len(problem.names),
+        selected=tuple(_feature(j, support.get(j, Move(())), ending, problem) for j in ending.subset),
+        steps=tuple(named(move, problem) for move in moves),
+        rejected=named(ending.rejected, problem) if ending.rejected else None,
+        reason=ending.reason,
+        complete=complete,
+        notes=(*problem.notes, *ending.notes),
+        settings=settings,
+    )
+
+
+def _feature(feature: int, support: Move, ending: Ending, problem: Problem) -> Feature:
+    name = problem.names[feature]
+    return Feature(
+        name=name,
+        columns=problem.columns([feature]),
+        indices=problem.positions[feature],
+        gain=support.gain,
+        p_value=support.p_value,
+        stand_ins=(*problem.twins.get(name, ()), *_names(ending.stand_ins.get(feature, ()), problem)),
+        kept=feature in problem.keep,
+    )

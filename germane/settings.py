@@ -1,0 +1,72 @@
+"""The arguments that shape a selection, checked, in the form in which results and checkpoints record them."""
+
+import re
+from collections.abc import Mapping
+from math import inf
+from typing import Any
+
+from attrs import field, frozen
+
+from germane.arguments import real, several, whole
+from germane.inputs import as_name
+from germane.problem import Name
+
+
+def label(value: Any) -> str | None:
+    """A criterion, search or rule as text that is the same in every run."""
+    if value is None or isinstance(value, str):
+        return value
+    if hasattr(value, "__qualname__"):
+        return f"{value.__module__}.{value.__qualname__}"
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+
+
+def _alpha(value: Any) -> float:
+    if not 0 < real(value, "alpha") < 1:
+        raise ValueError(f"alpha must lie between 0 and 1, not {value!r}.")
+    return float(value)
+
+
+def _min_gain(value: Any) -> float:
+    if not 0 <= real(value, "min_gain") < inf:
+        raise ValueError(f"min_gain must be 0 or more, and finite, not {value!r}.")
+    return float(value)
+
+
+def _max_features(value: Any) -> int | None:
+    return None if value is None else whole(value, "max_features", least=1)
+
+
+def _seed(value: Any) -> int:
+    return whole(value, "seed")
+
+
+def _names(columns: Any) -> tuple[Name, ...]:
+    return tuple(map(as_name, several(columns)))
+
+
+def _groups(groups: Any) -> tuple[tuple[Name, ...], ...]:
+    return tuple(map(_names, groups.values() if isinstance(groups, Mapping) else several(groups)))
+
+
+def _rows(rows: Any) -> str:
+    return rows if isinstance(rows, str) else "labels"
+
+
+@frozen(kw_only=True)
+class Settings:
+    """The arguments of `select` of the same names. Those that cannot change a result are not here."""
+
+    alpha: float = field(converter=_alpha)
+    seed: int = field(converter=_seed)
+    max_features: int | None = field(converter=_max_features)
+    min_gain: float = field(converter=_min_gain)
+    keep: tuple[Name, ...] = field(converter=_names)
+    criterion: str | None = field(converter=label)
+    search: str | None = field(converter=label)
+    stop: str | None = field(converter=label)
+    rows: str = field(converter=_rows)
+    missing: str
+    categorical: tuple[Name, ...] = field(converter=_names)
+    groups: tuple[tuple[Name, ...], ...] = field(converter=_groups)
+    exclude: tuple[Name, ...] = field(converter=_names)
