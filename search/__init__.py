@@ -1,1 +1,19 @@
 """Which subset next? Pure, lazy generators that never see data."""
+
+from search.floating import floating_backward, floating_forward, forward_backward
+from search.greedy import backward, forward, ranking
+from search.step import Step
+from search.stepwise import stepwise
+from search.subsets import exhaustive
+
+__all__ = [
+    "Step",
+    "backward",
+    "exhaustive",
+    "floating_backward",
+    "floating_forward",
+    "forward",
+    "forward_backward",
+    "ranking",
+    "stepwise",
+]

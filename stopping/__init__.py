@@ -1,5 +1,36 @@
 """Is that more than chance? Tests, stopping rules, the choice of k, and consensus."""
 
+from stopping.conditional.order import infer_rows, original_rows
+from stopping.conditional.test import conditional_test
 from stopping.rows import Grouped, Independent, Series
+from stopping.rules import AllOf, Claim, FixedSize, LeastGain, Rising, Ruling
+from stopping.shuffles import MaxPermutationTest, PermutationTest, ResampledTTest
+from stopping.smoothing import KChoice, choose_k
+from stopping.trial import Trial
+from stopping.verdicts import Verdict, follow
+from stopping.votes import consensus, counts
 
-__all__ = ["Grouped", "Independent", "Series"]
+__all__ = [
+    "AllOf",
+    "Claim",
+    "FixedSize",
+    "Grouped",
+    "Independent",
+    "KChoice",
+    "LeastGain",
+    "MaxPermutationTest",
+    "PermutationTest",
+    "ResampledTTest",
+    "Rising",
+    "Ruling",
+    "Series",
+    "Trial",
+    "Verdict",
+    "choose_k",
+    "conditional_test",
+    "consensus",
+    "counts",
+    "follow",
+    "infer_rows",
+    "original_rows",
+]

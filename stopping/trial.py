@@ -1,0 +1,96 @@
+"""The data on which a rule tries shuffled and resampled features."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+from attrs import Converter, evolve, field, frozen, validators
+from numpy.typing import ArrayLike, NDArray
+
+from stopping.checks import whole
+from stopping.rows import Independent, Indices, Rows
+
+Subset = tuple[int, ...]
+Floats = NDArray[np.float64]
+Bind = Callable[..., Callable[[Subset, Sequence[Subset]], Any]]
+
+
+def _floats(values: ArrayLike) -> Floats:
+    return np.asarray(values, dtype=np.float64)
+
+
+def _table(values: ArrayLike) -> Floats:
+    table = _floats(values)
+    if table.ndim != 2:
+        raise ValueError(f"X must be rows by columns, not of shape {table.shape}.")
+    return table
+
+
+def _columns(columns: Iterable[int]) -> Subset:
+    return tuple(whole(column, "A column") for column in np.atleast_1d(np.array(columns, object)))
+
+
+def _groups(groups: Iterable[Iterable[int]] | None, trial: "Trial") -> tuple[Subset, ...]:
+    return tuple(map(_columns, np.arange(trial.X.shape[1])[:, None] if groups is None else groups))
+
+
+@frozen(eq=False)
+class Trial:
+    """A table, and the way to score it.
+
+    Attributes:
+        bind: `bind(X, y, groups=, categorical=)` gives a score, as `partial(relevance.scorer, criterion)`.
+        X: Rows by columns.
+        y: The target.
+        groups: For each feature, its columns, which are shuffled together. By default, one each.
+        categorical: The columns that hold level codes.
+        rows: How the rows may be shuffled and drawn.
+        seed: With the features in question, it decides every draw; the order of calls does not.
+    """
+
+    bind: Bind = field(validator=validators.is_callable())
+    X: Floats = field(converter=_table)
+    y: Floats = field(converter=_floats)
+    groups: tuple[Subset, ...] = field(
+        default=None,
+        converter=Converter(_groups, takes_self=True),  # type: ignore[misc, call-overload]
+        kw_only=True,
+    )
+    categorical: Subset = field(default=(), converter=_columns, kw_only=True)
+    rows: Rows = field(default=Independent(), validator=validators.instance_of(Rows), kw_only=True)
+    seed: int = field(default=0, converter=lambda seed: whole(seed, "seed"), kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.y.shape[:1] != self.X.shape[:1]:
+            raise ValueError(f"X has {len(self.X)} rows, but y has shape {self.y.shape}.")
+
+    def rng(self, base: Subset, feature: int) -> np.random.Generator:
+        """The source of the draws for one feature on one base."""
+        return np.random.default_rng([self.seed, feature, len(base), *sorted(base)])
+
+    def subsample(self, share: float, rng: np.random.Generator) -> "Trial":
+        """The same trial on a share of the rows, drawn without replacement."""
+        rows = self.rows.subsample(len(self.y), round(share * len(self.y)), rng)
+        return evolve(self, X=self.X[rows], y=self.y[rows], rows=self.rows.take(rows))
+
+    def scores(self, base: Subset, features: Subset, orders: Sequence[Indices]) -> Floats:
+        """The score of `base` with each feature in each order of its rows: orders by features.
+
+        They are one batch on one base, which is what a built-in criterion is fast at.
+        """
+        fixed, moved = self.X[:, self._spanned(base)], self.X[:, self._spanned(features)]
+        table = np.hstack([fixed, *(moved[order] for order in orders)])
+        sources = base + features * len(orders)
+        places, coded = count(), set(self.categorical)
+        score = self.bind(
+            table,
+            self.y,
+            groups=tuple(tuple(islice(places, len(self.groups[source]))) for source in sources),
+            categorical=tuple(i for i, column in enumerate(self._spanned(sources)) if column in coded),
+        )
+        additions = [(index,) for index in range(len(base), len(sources))]
+        return _floats(score(tuple(range(len(base))), additions)).reshape(len(orders), len(features))
+
+    def _spanned(self, features: Subset) -> list[int]:
+        return [column for feature in features for column in self.groups[feature]]
