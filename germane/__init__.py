@@ -1,12 +1,17 @@
 """Which columns matter for a numeric target, and how sure that is."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from germane.result import Result as Result
-    from germane.selection import select as select
+    from germane.grid import reading_grid
+    from germane.repeated import frequencies, ifsmir
+    from germane.result import Result
+    from germane.scores import score_func
+    from germane.selection import select
     from germane.selector import Selector as Selector
+    from germane.validation import validate
 
 __version__ = "0.1.0"
 
@@ -15,12 +20,14 @@ _HOMES = {
     "select": "selection",
     "Result": "result",
     "Selector": "selector",
+    "score_func": "scores",
     "ifsmir": "repeated",
     "frequencies": "repeated",
     "validate": "validation",
     "reading_grid": "grid",
 }
-__all__ = ["Result", "frequencies", "ifsmir", "reading_grid", "select", "validate"]  # Selector needs an extra
+# Selector is left out, so that `import *` works without scikit-learn.
+__all__ = ["Result", "frequencies", "ifsmir", "reading_grid", "score_func", "select", "validate"]
 
 
 def __getattr__(name: str) -> Any:
@@ -31,3 +38,7 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
+
+
+if "rpycall" in sys.modules:  # the module through which reticulate calls R
+    import_module("germane.reticulate").lend_conversions()

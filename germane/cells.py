@@ -22,7 +22,7 @@ def interpret(name: Name, column: Any, *, categorical: bool = False) -> tuple[Va
     kind = column.dtype.kind
     if kind == "c":
         raise ValueError(f"Column {name!r} holds complex numbers, which have no order.")
-    if kind == "i" and column.dtype == np.int32 and (column == R_INTEGER_NA).any():
+    if kind == "i" and isinstance(column, np.ndarray) and (column == R_INTEGER_NA).any():
         column = np.where(column == R_INTEGER_NA, np.nan, column)
     if kind in "fiu" and not categorical:
         return column if isinstance(column, np.ndarray) else column.to_numpy(float, na_value=np.nan), "number"
@@ -32,10 +32,10 @@ def interpret(name: Name, column: Any, *, categorical: bool = False) -> tuple[Va
 
 
 def _seconds(column: Any) -> Values:
-    times = np.asarray(getattr(column, "values", column))  # in UTC, if it has a time zone
-    if times.dtype.kind == "M":
-        times = times - np.datetime64(0, "s")
-    return times / np.timedelta64(1, "s")
+    if not isinstance(column, np.ndarray):  # a pandas series with a time zone, or held by Arrow
+        local = column.dt.tz_convert(None) if getattr(column.dt, "tz", None) else column
+        column = local.astype(f"{column.dtype.kind}8[us]").to_numpy()
+    return spelling.seconds(column)
 
 
 def _from_levels(name: Name, column: Any, categorical: bool) -> tuple[Values, Kind]:
@@ -45,7 +45,10 @@ def _from_levels(name: Name, column: Any, categorical: bool) -> tuple[Values, Ki
     try:
         codes, levels = pd.factorize(column)
     except (TypeError, NotImplementedError):
-        raise TypeError(f"Column {name!r} holds lists or other compound values: exclude it.") from None
+        raise TypeError(
+            f"Column {name!r} holds compound values; a cell of this argument must be a string, "
+            "a number or a date."
+        ) from None
     if column.dtype.name == "category":
         return np.where(codes < 0, np.nan, codes), "category"
     texts = np.array([_as_text(level) for level in levels] + [""], dtype=object)  # code -1 is a gap

@@ -27,7 +27,9 @@ class Problem:
         notes: What was left out or reinterpreted.
         header: The names of all columns of the user's table.
         twins: For the name of a feature, the exact copies of it that were left out.
+        constants: The names of the features that were left out as constant.
         keep: The features that the user wants in the selection.
+        source_rows: For each row, its position in the user's table.
     """
 
     X: NDArray[np.float64]
@@ -42,7 +44,9 @@ class Problem:
     notes: tuple[str, ...] = ()
     header: tuple[Name, ...] = ()
     twins: Mapping[Name, tuple[Name, ...]] = field(factory=dict)
+    constants: tuple[Name, ...] = ()
     keep: tuple[int, ...] = ()
+    source_rows: NDArray[np.intp] | None = None
 
     def take(self, rows: Any) -> "Problem":
         """The same features on some of the rows, given as positions or as a mask."""
@@ -51,7 +55,8 @@ class Problem:
             X[:, column] = by_first_appearance(X[:, column])
         gaps = None if self.gaps is None else self.gaps[rows]
         labels = None if self.labels is None else by_first_appearance(self.labels[rows])
-        return evolve(self, X=X, y=self.y[rows], gaps=gaps, labels=labels)
+        source_rows = None if self.source_rows is None else self.source_rows[rows]
+        return evolve(self, X=X, y=self.y[rows], gaps=gaps, labels=labels, source_rows=source_rows)
 
     def columns(self, features: Iterable[int]) -> tuple[Name, ...]:
         """The names of the user's columns that make up these features."""

@@ -122,4 +122,9 @@ def _dates(texts: Sequence[Any]) -> NDArray[np.float64]:
     if not any(texts):
         return np.full(len(texts), np.nan)
     dates = pd.to_datetime(texts, format="mixed", utc=True, errors="coerce")
-    return (dates.values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return seconds(dates.tz_convert(None).to_numpy())
+
+
+def seconds(times: NDArray[Any]) -> NDArray[np.float64]:
+    """The durations, or the instants since 1970, in a numpy array of times."""
+    return (times - np.datetime64(0, "s") if times.dtype.kind == "M" else times) / np.timedelta64(1, "s")

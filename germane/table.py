@@ -70,10 +70,11 @@ class _Draft:
     y: Values = field(init=False)
     X: Values = field(init=False)
     labels: Values | None = None
-    row_numbers: NDArray[np.intp] = field(init=False)
+    source_rows: NDArray[np.intp] = field(init=False)
     kinds: dict[int, Kind] = field(factory=dict)
     features: Features = field(factory=dict)
     twins: dict[Name, tuple[Name, ...]] = field(factory=dict)
+    constants: list[Name] = field(factory=list)
     notes: list[str] = field(factory=list)
 
     def read_target(self, y: Any) -> None:
@@ -84,7 +85,7 @@ class _Draft:
         if kind == "category" and not np.isnan(values).all():
             values = _truth_values(self.target, column, values)
         self.y = values.astype(float)
-        self.row_numbers = np.arange(1, len(self.y) + 1)
+        self.source_rows = np.arange(len(self.y))
         _check_magnitude(self.target, self.y)
 
     def read_labels(self, rows: Any) -> None:
@@ -128,11 +129,11 @@ class _Draft:
         if unwanted.any():
             self.notes.append(f"Left out {counted(int(unwanted.sum()), 'row')} {which}.")
             self.X = np.compress(~unwanted, self.X.T, axis=1).T
-            self.y, self.row_numbers = self.y[~unwanted], self.row_numbers[~unwanted]
+            self.y, self.source_rows = self.y[~unwanted], self.source_rows[~unwanted]
             self.labels = None if self.labels is None else self.labels[~unwanted]
         if len(self.y) < MIN_ROWS:
             after = f" after leaving out those {which}" if unwanted.any() else ""
-            raise ValueError(f"At least {MIN_ROWS} rows are needed, but there are {len(self.y)}{after}.")
+            raise ValueError(f"At least {MIN_ROWS} rows are needed; there are {len(self.y)} samples{after}.")
         if self.y.min() == self.y.max():
             raise ValueError(f"The target {self.target!r} is constant, so no column can tell anything of it.")
 
@@ -142,19 +143,20 @@ class _Draft:
         if clash := empty.intersection(self.keep):
             raise ValueError(f"Column {self.table.names[min(clash)]!r} cannot be kept: it is empty.")
         self._leave_out(empty, "as empty")
-        self._leave_out(set(np.flatnonzero(low >= high).tolist()), "as constant")
+        self.constants += self._leave_out(set(np.flatnonzero(low >= high).tolist()), "as constant")
         identifiers = {j for j in self._of_kind("category") if screening.is_identifier(self.X[:, j])}
         self._leave_out(identifiers, "as an identifier (nearly every row has its own value)")
         self.X[:, list(empty)] = 0  # one may remain, as a member of a group
 
-    def _leave_out(self, columns: set[int], why: str) -> None:
-        """Drop the features that have no column but these."""
+    def _leave_out(self, columns: set[int], why: str) -> list[Name]:
+        """Drop the features that have no column but these, and name them."""
         columns = columns.difference(self.keep)
         names = [name for name, own in self.features.items() if columns.issuperset(own)] if columns else []
         for name in names:
             del self.features[name]
         if names:
             self.notes.append(f"Left out {why}: {listed(names, most=10)}.")
+        return names
 
     def _of_kind(self, kind: Kind) -> list[int]:
         return [j for j in self._columns() if self.kinds[j] == kind]
@@ -166,7 +168,7 @@ class _Draft:
             row, column = np.unravel_index(gaps.argmax(), gaps.shape)
             raise ValueError(
                 f"Column {self.table.names[columns[column]]!r} has no value in data row "
-                f"{self.row_numbers[row]}, and missing is set to 'refuse'."
+                f"{self.source_rows[row] + 1}, and missing is set to 'refuse'."
             )
         self.drop_rows(gaps.any(axis=1), "with a missing cell")
         self.leave_out_useless()
@@ -210,7 +212,9 @@ class _Draft:
             notes=(*self.notes, *self._remarks(names, X, gaps)),
             header=self.table.names,
             twins=self.twins,
+            constants=tuple(self.constants),
             keep=self._kept_features(),
+            source_rows=self.source_rows,
         )
 
     def _kept_features(self) -> tuple[int, ...]:

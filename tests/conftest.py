@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,3 +14,22 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set GERMANE_DATA to the folder of real tables")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def rscript(tmp_path):
+    """Runs R code with this Python behind reticulate, and returns what it prints."""
+    probe = ["Rscript", "-e", "library(reticulate)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        pytest.skip("needs R with the package reticulate")
+
+    def run(code):
+        (tmp_path / "script.R").write_text(code, encoding="utf-8")
+        environment = {**os.environ, "RETICULATE_PYTHON": sys.executable}
+        done = subprocess.run(
+            ["Rscript", "script.R"], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run

@@ -1,0 +1,163 @@
+"""What the commands that read a table share: their options, and the way from the file to the output."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from attrs import define, evolve, field
+from typer import Argument, Option
+
+from germane.extras import require
+from germane.wording import printable
+
+if TYPE_CHECKING:
+    from germane.files.source import Source
+
+Columns = list[str] | None
+
+
+def columns_option(text: str) -> Any:
+    """An option that names columns. It may be repeated, or hold several names between commas."""
+    return Option(metavar="A,B", help=text, show_default=False)
+
+
+@define
+class Job:
+    """The options common to the commands. They are declared here once, and `table_command` adds them."""
+
+    file: Annotated[str, Argument(metavar="FILE", help="CSV, TSV, Excel or Parquet; - for standard input.")]
+    target: Annotated[str, Option("--target", "-t", metavar="NAME", help="The numeric column to explain.")]
+    json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False
+    columns: Annotated[Columns, columns_option("Use only these columns.")] = None
+    exclude: Annotated[Columns, columns_option("Ignore these columns.")] = None
+    categorical: Annotated[Columns, columns_option("Columns whose numbers are codes without an order.")] = (
+        None
+    )
+    group: Annotated[Columns, columns_option("Columns that enter and leave together; once a group.")] = None
+    rows: Annotated[str, Option(help="auto, independent, series, or the column of group labels.")] = "auto"
+    missing: Annotated[str, Option(help="For gaps in features: fill, drop or refuse.")] = "fill"
+    sheet: Annotated[str | None, Option(help="The sheet of a workbook, if several hold the target.")] = None
+    decimal: Annotated[str | None, Option(help="The decimal mark, if the file does not show it.")] = None
+    encoding: Annotated[str, Option(help="The encoding of a text file.")] = "utf-8"
+    seed: Annotated[int, Option(help="Fixes every random draw.")] = 0
+    threads: Annotated[int | None, Option(help="The most threads to use.  [default: all cores]")] = None
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None
+    _source: "Source | None" = field(default=None, init=False)
+
+    @property
+    def source(self) -> "Source":
+        """The file, read when first needed."""
+        from germane.files.reading import read
+
+        if self._source is None:
+            self._source = read(
+                self.file, self.target, sheet=self.sheet, decimal=self.decimal, encoding=self.encoding
+            )
+        return self._source
+
+    def names(self, given: Columns) -> list[str]:
+        """The columns that an option names. A column's own name may hold commas."""
+        known = self.source.frame.columns
+        parts = ([text] if text in known else text.split(",") for text in given or ())
+        return [name if name in known else name.strip() for part in parts for name in part]
+
+    @contextmanager
+    def arguments(self, *outputs: Path | None) -> Iterator[dict[str, Any]]:
+        """The keywords that every workflow takes. The files in `outputs` are checked before any work."""
+        from germane.files.writing import check_destinations
+
+        check_destinations([path for path in outputs if path], self.file)
+        table = self.table()
+        announce_compiling()
+        with _cluster(self.scheduler) as executor:
+            yield {
+                **table,
+                "seed": self.seed,
+                "threads": self.threads,
+                "executor": executor,
+                "progress": None,
+            }
+
+    def table(self) -> dict[str, Any]:
+        """The data, and how to read its columns."""
+        from germane.inputs import as_table
+
+        frame, exclude = self.source.frame, self.names(self.exclude)
+        if self.columns:
+            wanted = set(as_table(frame).locate_all(self.names(self.columns)))
+            exclude += [name for position, name in enumerate(frame.columns) if position not in wanted]
+        return {
+            "X": frame,
+            "y": self.source.target,
+            "exclude": exclude,
+            "categorical": self.names(self.categorical),
+            "groups": [self.names([members]) for members in self.group or ()],
+            "rows": self.rows,
+            "missing": self.missing,
+        }
+
+    def deliver(self, result: Any, report: Path | None = None) -> None:
+        """Print a result, with the notes on how the file was read, and write its report."""
+        result = evolve(result, notes=(*self.source.notes, *result.notes))
+        show(result, json=self.json)
+        if report:
+            from germane.files.writing import replacing
+            from germane.report import page
+
+            with replacing(report) as draft:
+                draft.write_text(page(result, self.source.frame, self.source.target), encoding="utf-8")
+
+
+def table_command(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `Job`, in place of its first parameter."""
+    shared = inspect.signature(Job).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @wraps(command)
+    def with_job(**options: Any) -> None:
+        command(Job(**{name: options.pop(name) for name in shared}), **options)
+
+    file, target, *others = shared.values()
+    parameters = [file, target, *own, *others]
+    with_job.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_job.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_job
+
+
+def show(result: Any, *, json: bool) -> None:
+    """The result on standard output, and its notes on standard error."""
+    view = result.view()
+    remarks = [remark for remark in view.remarks if not remark.startswith("Note: ")]
+    print(result.to_json() if json else evolve(view, remarks=remarks).text(), flush=True)
+    for note in result.notes:
+        tell(f"Note: {note}")
+
+
+def tell(message: str) -> None:
+    """A line on standard error."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def announce_compiling() -> None:
+    """Explain the wait of the first run."""
+    import relevance
+
+    if not relevance.is_compiled():
+        tell("First run: compiling the numerical code, which is kept for later runs.")
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    try:
+        client = require("distributed", "dask").Client(address, timeout=10, set_as_default=False)
+    except OSError:
+        raise ValueError(f"No Dask scheduler answers at {address}.") from None
+    with client:
+        yield client.get_executor()

@@ -1,0 +1,285 @@
+"""From a user's table to arrays."""
+
+import tracemalloc
+from datetime import date, timedelta
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+
+from germane.inputs import take_rows
+from germane.table import prepare
+
+N = 40
+Y = np.random.default_rng(0).normal(size=N)
+A, B = np.random.default_rng(1).normal(size=(2, N))
+
+
+def column(cells, **options):
+    """What becomes of one column, whose cells are repeated to fill the table."""
+    return prepare({"c": [cells[row % len(cells)] for row in range(N)]}, Y, **options)
+
+
+def noted(problem, *words):
+    return any(all(word in note for word in words) for note in problem.notes)
+
+
+MIXED = {
+    "number": [None, *A[1:].tolist()],
+    "count": [3, None, 1, 2] * 10,
+    "word": ["u", "v", None, "w"] * 10,
+    "flag": [True, False, False, None, True] * 8,
+    "day": [None] + [date(2024, 1, 1) + timedelta(days=3 * i % 17) for i in range(1, N)],
+}
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        pd.DataFrame,
+        lambda columns: pd.DataFrame(columns).convert_dtypes(),
+        lambda columns: pd.DataFrame(columns).convert_dtypes(dtype_backend="pyarrow"),
+        lambda columns: pd.DataFrame(columns).astype({"word": "category", "day": "datetime64[ns]"}),
+        lambda columns: pa.table(columns).to_pandas(types_mapper=pd.ArrowDtype),
+        pl.DataFrame,
+        pl.LazyFrame,
+        lambda columns: pl.DataFrame(columns).cast({"word": pl.Categorical}),
+        pa.table,
+        lambda columns: [list(row) for row in zip(*columns.values(), strict=True)],
+    ],
+)
+def test_every_container_gives_the_same_arrays(container):
+    expected, problem = prepare(MIXED, Y), prepare(container(MIXED), Y)
+    assert_array_equal(problem.X, expected.X)
+    assert problem.categorical == (2, 3)
+    assert problem.gaps.sum(axis=0).tolist() == [1, 10, 10, 8, 1]
+    rows = np.arange(5, 25)
+    taken = prepare(take_rows(container(MIXED), rows), Y[rows])
+    assert_array_equal(taken.X[:, 0], A[rows])
+
+
+@pytest.mark.parametrize(
+    "y",
+    [Y.tolist(), Y[:, None], pd.Series(Y), pd.DataFrame(Y), pl.Series(Y), pa.array(Y), pa.chunked_array([Y])],
+)
+def test_every_container_holds_a_target(y):
+    assert_array_equal(prepare(pd.DataFrame({"a": A}), y).y, Y)
+
+
+def test_the_target_may_be_named():
+    problem = prepare({"a": A, "t": Y, "b": B}, "t")
+    assert (problem.target, problem.names, problem.positions) == ("t", ("a", "b"), ((0,), (2,)))
+
+
+def test_the_input_is_left_alone():
+    X = np.asfortranarray(np.c_[A, B])
+    X[3, 0] = np.nan
+    before = X.copy()
+    prepare(X, Y)
+    assert_array_equal(X, before)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.5", " 2 ", "-3e2"], [1.5, 2, -300]),
+        (["1,5", "2.000,25", "−3"], [1.5, 2000.25, -3]),
+        (["1,234.5", "12,34,567", "(7)"], [1234.5, 1234567, -7]),
+        (["$1 200", "€3.50", "12%"], [1200, 3.5, 12]),
+        ([Decimal("1.5"), 2, np.float32(0.5)], [1.5, 2, 0.5]),
+        (["1970-01-02", "1970-01-01T01:00:00+01:00", "1970/1/3"], [86400, 0, 172800]),
+        (["01/13/1970", "01/02/1970"], [12 * 86400, 86400]),
+        (["02.01.1970", "03.01.1970"], [86400, 172800]),
+        (["2 Jan 1970", "January 3, 1970"], [86400, 172800]),
+        (["00:30", "1:00:05"], [1800, 3605]),
+        ([timedelta(minutes=1), timedelta(days=1)], [60, 86400]),
+    ],
+)
+def test_numbers_and_times_are_read_however_they_are_written(cells, values):
+    problem = column(cells)
+    assert (problem.X[: len(values), 0].tolist(), problem.categorical) == (values, ())
+
+
+def test_a_time_zone_does_not_move_an_instant():
+    instants = pd.Series(pd.date_range("2024-03-30", periods=N, freq="h", tz="UTC"))
+    assert_array_equal(prepare(instants.dt.tz_convert("Europe/Paris"), Y).X, prepare(instants, Y).X)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([1.5, 2, "oops", 4], "'c' holds numbers, but data row 3 has 'oops'"),
+        (["2024-01-01", "2024-01-02", "2024-02-31"], "'c' holds dates, but data row 3 has '2024-02-31'"),
+        (["1,234", "5,678"], "decimals or thousands"),
+        (["01/02/2024", "03/04/2024"], "day or the month first"),
+        ([f"{i}.5 kg" for i in range(N)], "numbers with units"),
+        ([1.0, -np.inf], "'c' has -inf in data row 2"),
+        (["1", "Inf"], "'c' has inf in data row 2"),
+        ([1.0, 1e300], "'c' has 1e.300 in data row 2"),
+        ([1j, 2], "complex"),
+    ],
+)
+def test_cells_that_cannot_be_trusted_are_named(cells, message):
+    with pytest.raises(ValueError, match=message):
+        column(cells)
+
+
+def test_a_column_that_is_excluded_or_declared_is_not_questioned():
+    X = {"a": A, "size": ["1", "2", "3", "4+"] * 10}
+    assert prepare(X, Y, exclude="size").names == ("a",)
+    assert prepare(X, Y, categorical="size").categorical == (1,)
+
+
+@pytest.mark.parametrize("gap", ["", " ", "NA", "?", None, np.nan, pd.NA, pd.NaT])
+@pytest.mark.parametrize("cells", [[1, 2, 4], ["u", "v", "w"]])
+def test_gaps_have_many_spellings(cells, gap):
+    assert column([*cells, gap]).gaps[:, 0].tolist() == [False, False, False, True] * 10
+
+
+def test_the_integer_na_of_r_is_a_gap():
+    assert column([1, 2, -(2**31), 4]).gaps.sum() == 10
+    assert prepare({"c": np.array([1, 2, -(2**31), 4] * 10, np.int32)}, Y).gaps.sum() == 10
+
+
+def test_masked_cells_are_gaps():
+    assert_array_equal(prepare(np.ma.masked_greater(A, 1), Y).gaps[:, 0], A > 1)
+
+
+def test_none_and_a_dash_can_be_levels():
+    assert column(["None", "-", "some"]).gaps is None
+
+
+def test_gaps_are_filled_from_their_own_column_by_the_seed():
+    X = np.c_[A, B + 100]
+    X[:20] = np.nan
+    filled = prepare(X, Y).X
+    assert set(filled[:20, 0]) <= set(A[20:])
+    assert set(filled[:20, 1]) <= set(B[20:] + 100)
+    assert_array_equal(filled[20:], X[20:])
+    assert_array_equal(filled, prepare(X, Y).X)
+    assert not np.array_equal(filled, prepare(X, Y, seed=1).X)
+
+
+def test_columns_with_the_same_gaps_draw_apart_unless_grouped():
+    X = np.c_[np.arange(N), -np.arange(N)].astype(float)
+    X[:20] = np.nan
+    assert prepare(X, Y).X.sum(axis=1).any()
+    assert not prepare(X, Y, groups=[[0, 1]]).X.sum(axis=1).any()
+
+
+def test_rows_with_gaps_can_be_dropped_or_refused():
+    X, y = {"a": np.where(np.arange(N) == 6, np.nan, A), "b": B}, np.r_[np.nan, Y[1:]]
+    dropped = prepare(X, y, missing="drop")
+    assert dropped.source_rows.tolist() == [row for row in range(N) if row not in (0, 6)]
+    assert_array_equal(dropped.X[:, 1], B[dropped.source_rows])
+    assert noted(dropped, "1 row with a missing cell")
+    assert noted(dropped, "1 row without")
+    with pytest.raises(ValueError, match="'a' has no value in data row 7"):
+        prepare(X, y, missing="refuse")
+
+
+def test_useless_columns_are_left_out_with_notes():
+    X = {
+        "Unnamed: 0": range(N),
+        "a": A,
+        "empty": [None] * N,
+        "flat": [7] * N,
+        "town": [f"town {min(row, N - 4)}" for row in range(N)],
+        "twin": A,
+    }
+    problem = prepare(X, Y)
+    assert (problem.names, problem.twins) == (("a",), {"a": ("twin",)})
+    for words in [
+        ("row names",),
+        ("as empty",),
+        ("constant", "flat"),
+        ("identifier", "town"),
+        ("copy", "twin"),
+    ]:
+        assert noted(problem, *words)
+
+
+def test_a_kept_copy_outlives_its_twin():
+    problem = prepare({"a": A, "b": B, "twin": A}, Y, keep="twin")
+    assert (problem.names, problem.keep, problem.twins) == (("b", "twin"), (1,), {"twin": ("a",)})
+
+
+def test_a_monotone_function_of_the_target_is_noted():
+    problem = prepare({"a": A, "leak": -np.exp(Y), "near": Y + A}, Y)
+    assert [note.split()[0] for note in problem.notes if "disguise" in note] == ["'leak'"]
+
+
+def test_groups_and_positions():
+    problem = prepare({"a": A, "b": B, "c": A * B}, Y, groups={"ends": [0.0, "c"]})
+    assert (problem.names, problem.groups) == (("ends", "b"), ((0, 1), (2,)))
+    assert problem.columns([0]) == ("a", "c")
+    assert_array_equal(problem.X, np.c_[A, A * B, B])
+
+
+def test_group_labels_come_as_values_or_as_a_column():
+    wells = ["w9", "w2", "w9", "w5"] * 10
+    for problem in prepare({"a": A}, Y, rows=wells), prepare({"a": A, "well": wells}, Y, rows="well"):
+        assert (problem.names, problem.labels[:4].tolist()) == (("a",), [0, 1, 0, 2])
+
+
+def test_take_renumbers_levels_and_labels():
+    problem = prepare({"c": list("uvwx") * 10}, Y, rows=list("abcde") * 8).take([3, 2, 3])
+    assert problem.X[:, 0].tolist() == problem.labels.tolist() == [0, 1, 0]
+    assert problem.source_rows.tolist() == [3, 2, 3]
+
+
+def test_a_target_of_true_and_false_is_one_and_zero():
+    assert_array_equal(prepare(A, Y > 0).y, Y > 0)
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "options", "error", "message"),
+    [
+        (A, Y[1:], {}, ValueError, "40 rows but y has 39"),
+        (A, np.c_[Y, Y], {}, ValueError, "one column"),
+        (A, np.r_[Y[1:], np.inf], {}, ValueError, "'y' has inf in data row 40"),
+        (np.zeros((N, 2, 2)), Y, {}, ValueError, "rows and columns"),
+        (np.zeros((N, 0)), Y, {}, ValueError, "no columns"),
+        ([[1, 2], [3]], Y, {}, ValueError, "differ in length"),
+        ("table.csv", Y, {}, TypeError, "not str"),
+        (A, None, {}, TypeError, "not NoneType"),
+        (sparse.eye(N), Y, {}, TypeError, "sparse"),
+        (pd.DataFrame({"c": [[1]] * N}), Y, {}, TypeError, "'c' holds compound values"),
+        ({"a": A}, Y, {"keep": "b"}, ValueError, "no column 'b'"),
+        ({"a": A}, Y, {"keep": [3]}, ValueError, "positions run from 0 to 0"),
+        ({"a": A}, Y, {"keep": [True]}, TypeError, "mask"),
+        ({"a": A}, Y, {"exclude": "a"}, ValueError, "no column to select from"),
+        ({"a": A, "b": B}, Y, {"keep": "a", "exclude": "a"}, ValueError, "cannot be kept"),
+        ({"a": A, "b": B}, Y, {"groups": [["a", "b"], ["b"]]}, ValueError, "two groups"),
+        ({"a": A, "b": B}, Y, {"groups": {"a": ["b"]}}, ValueError, "already taken"),
+        (A, Y, {"groups": [0, 1] * 20}, TypeError, "as rows="),
+        (A, Y, {"rows": "serial"}, ValueError, "'series'"),
+        (A, Y, {"rows": [None, "a"] * 20}, ValueError, "row 1 has no group label"),
+        (A, Y, {"missing": "mean"}, ValueError, "'fill', 'drop', 'refuse'"),
+    ],
+)
+def test_bad_input_gets_one_sentence(X, y, options, error, message):
+    with pytest.raises(error, match=message):
+        prepare(X, y, **options)
+
+
+@pytest.mark.parametrize("shape", [(60_000_000, 1), (10, 2_000_000), (2_000_000, 1_000)])
+def test_tables_past_the_limits_are_refused_before_memory_is_taken(shape):
+    X, y = np.broadcast_to(0.0, shape), np.broadcast_to(0.0, shape[0])
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="the limit is"):
+        prepare(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1e6
+
+
+@pytest.mark.parametrize("shape", [(1_000_000, 2), (20, 50_000)])
+def test_long_and_wide_tables_are_accepted(shape):
+    rng = np.random.default_rng(0)
+    assert prepare(pd.DataFrame(rng.random(shape)), rng.random(shape[0])).X.shape == shape
