@@ -1,1 +1,23 @@
-"""How much do these columns tell about y? Immutable criteria on shared neighbour kernels."""
+"""How much do these columns tell about y? Immutable criteria on shared neighbour kernels.
+
+A criterion is any callable `(X, y) -> float` for which higher is better. `scorer` binds one to data.
+"""
+
+from relevance.compiled import is_compiled
+from relevance.delta import DeltaTest, noise_variance
+from relevance.differential import entropy
+from relevance.information import MutualInformation
+from relevance.linear import AdjustedR2
+from relevance.local import NonlinearR2
+from relevance.scoring import scorer
+
+__all__ = [
+    "AdjustedR2",
+    "DeltaTest",
+    "MutualInformation",
+    "NonlinearR2",
+    "entropy",
+    "is_compiled",
+    "noise_variance",
+    "scorer",
+]

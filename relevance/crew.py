@@ -1,0 +1,60 @@
+"""Threads for the kernels.
+
+The kernels release the GIL and run on Python threads that end with the call. No pool outlives it, so
+calls from several threads and calls after a fork are safe. Work comes in slices, between which Ctrl-C is heard.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from typing import TypeVar
+
+from attrs import define, field
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+WORTH_A_THREAD = 5e-4  # seconds of work for each thread; starting one takes a fifth of that
+SLICE = 0.01  # seconds
+
+
+@define
+class Crew:
+    """The threads that one call may use. Costs are rough seconds: they never affect a result."""
+
+    threads: int
+    busy: bool = field(default=False, init=False)
+    cancelled: bool = field(default=False, init=False)
+
+    def map(self, function: Callable[[Task], Answer], tasks: Sequence[Task], cost: float) -> list[Answer]:
+        """`function` of each task, in order. Inside a task that has a thread of its own, this is a plain loop."""
+        threads = min(self.threads, len(tasks), int(cost / WORTH_A_THREAD))
+        if self.busy or threads < 2:
+            return [function(task) for task in self._until_cancelled(tasks)]
+        self.busy = True
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                answers = list(pool.map(function, tasks))
+            except BaseException:
+                self.cancelled = True
+                pool.shutdown(cancel_futures=True)
+                raise
+        self.busy = False
+        return answers
+
+    def each(self, function: Callable[[Task], Answer], tasks: Sequence[Task], cost: float) -> list[Answer]:
+        """`map` for tasks that can use the crew themselves, which a few large ones are left to do."""
+        return self.map(function, tasks, cost if len(tasks) >= 4 * self.threads else 0)
+
+    def over(
+        self, function: Callable[[slice], Answer], count: int, cost: float, most: int | None = None
+    ) -> list[Answer]:
+        """`function` of slices of `range(count)`, none longer than `most`. The cuts do not depend on threads."""
+        pieces = max(int(cost / SLICE), min(4, int(cost / WORTH_A_THREAD) // 2 * 2), 1)
+        size = max(1, min(-(-count // pieces), most or count))
+        return self.map(function, [slice(i, min(i + size, count)) for i in range(0, count, size)], cost)
+
+    def _until_cancelled(self, tasks: Sequence[Task]) -> Iterator[Task]:
+        for task in tasks:
+            if self.cancelled:
+                raise CancelledError
+            yield task

@@ -1,0 +1,138 @@
+"""The delta test: what nearest neighbours in X still differ by in y is noise."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import ArrayLike, NDArray
+
+from relevance.checks import known_scale
+from relevance.crew import Crew
+from relevance.criterion import INVARIANCES, Batch, Criterion, hire
+from relevance.kernels.lanes import WIDTH
+from relevance.kernels.nearest import squares_by_candidate, squares_by_leaf
+from relevance.kernels.tree import arrange, by_leaf, in_lanes, new_search, passes, plant, search_cost
+from relevance.sample import Columns, Sample, Subset, cells, standardised
+
+
+@frozen
+class DeltaTest(Criterion):
+    """The share of the variance of y that is not noise: 1 - `noise_variance` / variance of y.
+
+    With several target columns, it is the mean of their shares.
+
+    Attributes:
+        scale: "standard", "ranks", or None for the columns of X as given.
+
+    Examples:
+        >>> import numpy as np
+        >>> x, noise = np.random.default_rng(0).normal(size=(2, 5000))
+        >>> round(DeltaTest()(x, 2 * x + noise), 1)
+        0.8
+    """
+
+    scale: str | None = field(default="standard", converter=known_scale)
+
+    @property
+    def invariances(self) -> tuple[str, ...]:
+        return INVARIANCES[self.scale]
+
+    def batch(self, sample: Sample, crew: Crew) -> Batch:
+        y = standardised(np.ascontiguousarray(sample.y.T))
+        X = Columns.euclidean(sample, self.scale, crew)
+        return partial(_scores, X, y[y.any(axis=1)])
+
+
+def noise_variance(X: ArrayLike, y: ArrayLike, scale: str | None = "standard") -> float:
+    """Half the mean squared difference in y between each row and its Euclidean nearest neighbour in X.
+
+    Where neighbours tie, their squared differences are averaged. With several target columns,
+    it is the mean of their noise variances.
+
+    Examples:
+        >>> noise_variance([0, 1, 3], [0, 2, 6])  # (2² + 2² + 4²) / 3 / 2
+        4.0
+    """
+    sample, crew = Sample.checked(X, y), hire()
+    columns = Columns.euclidean(sample, known_scale(scale), crew)
+    if (size := np.abs(sample.y).max(axis=0)).max() > 1e150:
+        raise ValueError(
+            f"Column {size.argmax()} of y has values beyond 1e150, so its variance would overflow."
+        )
+    targets = np.ascontiguousarray((sample.y - np.median(sample.y, axis=0)).T)
+    return _squares(columns, targets, crew, columns.varying()) / (2 * targets.size)
+
+
+def _scores(
+    X: Columns, y: NDArray, base: Subset, additions: Sequence[Subset], crew: Crew
+) -> NDArray[np.float64]:
+    """For standardised targets. The kernel for an addition does not depend on what else is in the batch."""
+    scores, n = np.zeros(len(additions)), y.shape[1]
+    if len(y) == 0:
+        return scores
+    base, additions = X.varying(base), [X.varying(addition) for addition in additions]
+    share = len(base) > 2 or (len(base) > 0 and n <= 3000 * len(base) ** 3)
+    shared = {i: a[0] for i, a in enumerate(additions) if share and len(a) == 1 and a[0] not in X.categorical}
+    rest = {i: base + a for i, a in enumerate(additions) if i not in shared and (base or a)}
+    cost = sum(search_cost(n, len(subset), 1) for subset in rest.values())
+    squares = crew.each(partial(_squares, X, y, crew), list(rest.values()), cost)
+    if shared:
+        squares += _squares_sharing(X, y, crew, base, list(shared.values()))
+    scores[[*rest, *shared]] = 1 - np.array(squares) / (2 * y.size) * (n - 1) / n
+    return scores
+
+
+def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
+    """The sum over rows of the mean squared difference to their nearest neighbours.
+
+    Equal rows are each other's neighbours, so they are merged into one point and summed in closed form.
+    """
+    if not subset:
+        return float(2 * y.shape[1] * y.var(axis=1, ddof=1).sum())
+    points, ranks = X.coordinates(subset), X.ranks[list(subset)]
+    if not X.tied[list(subset)].all():
+        spread = np.repeat([[1.0], [0.0]], y.shape[1], axis=1)
+        return _squares_of_singles(points, arrange(points, ranks), y, spread, crew)
+    cell = cells(ranks)
+    rows = np.bincount(cell)
+    means = np.array([np.bincount(cell, target) for target in y]) / rows
+    within = np.bincount(cell, ((y - means[:, cell]) ** 2).sum(axis=0))
+    total = float(2 * (within * rows / np.maximum(rows - 1, 1)).sum())
+    if rows.min() > 1:
+        return total
+    member = np.empty_like(rows)
+    member[cell] = np.arange(len(cell))
+    points = points.take(member, axis=1)
+    return total + _squares_of_singles(points, arrange(points, None), means, np.array([rows, within]), crew)
+
+
+def _squares_of_singles(points: NDArray, order: NDArray, y: NDArray, spread: NDArray, crew: Crew) -> float:
+    """The same sum over the points that stand for one row. `spread` is as `squares_by_leaf` takes it."""
+    tree, n = plant(points, order, euclidean=True), len(order)
+    y, spread = (by_leaf(values, order).reshape(len(values), -1) for values in (y, spread))
+    out = np.empty((y.shape[1] // WIDTH, WIDTH))
+
+    def fill(part: slice) -> None:
+        squares_by_leaf(tree, new_search(tree), y, spread, part.start, out[part])
+
+    crew.over(fill, len(out), search_cost(n, len(points), 1))
+    return float(out.ravel()[:n].sum(where=spread[0, :n] == 1))
+
+
+def _squares_sharing(X: Columns, y: NDArray, crew: Crew, base: Subset, columns: Sequence[int]) -> list[float]:
+    """`_squares` for each of some numeric columns with the base, which is searched once for many of them."""
+    points, n = X.coordinates(base), y.shape[1]
+    order = arrange(points, X.ranks[list(base)])
+    tree, y = plant(points, order, euclidean=True), y.take(order, axis=1)
+
+    def sums(candidates: NDArray, part: slice) -> NDArray:
+        return squares_by_candidate(tree, new_search(tree), y, candidates, part.start, part.stop).ravel()
+
+    def one_pass(some: Sequence[int]) -> NDArray:
+        candidates = in_lanes(X.values, some, order)
+        return sum(crew.over(partial(sums, candidates), n, 10 * search_cost(n, len(points) + 1, 1)))[
+            : len(some)
+        ]
+
+    return [total for some in passes(columns) for total in one_pass(some)]

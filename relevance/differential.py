@@ -1,0 +1,56 @@
+"""Differential entropy, by the estimator of Kozachenko and Leonenko."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from relevance.checks import enough_rows, finite_table, whole
+from relevance.crew import Crew
+from relevance.criterion import hire
+from relevance.kernels.boxes import MARGIN_INSIDE, boxes_by_leaf, new_sides
+from relevance.kernels.terms import UNIT, digammas
+from relevance.kernels.tree import arrange, by_leaf, new_search, plant, search_cost
+
+
+def entropy(X: ArrayLike, k: int = 6) -> float:
+    """The joint differential entropy of the columns of X, as given, in nats.
+
+    A value that more than k rows share is taken as rounded: it is spread over a cell as wide as the
+    distance to the next value. If all rows are equal, the entropy is minus infinity.
+
+    Examples:
+        >>> import numpy as np
+        >>> round(entropy(np.random.default_rng(0).normal(size=5000)), 1)  # the true value is 1.419
+        1.4
+    """
+    columns, k, crew = np.ascontiguousarray(finite_table(X, "X").T) / 4, whole(k, "k", 1), hire()
+    d, n = columns.shape
+    enough_rows(n, k)
+    if (columns == columns[:, :1]).all():
+        return -np.inf
+    radius, inside, closed = _boxes(columns, k, crew)
+    side, count = 2 * radius, (inside + closed - 1) / 2
+    if (atoms := radius == 0).any():
+        distinct, which = np.unique(columns, axis=1, return_inverse=True)
+        side[atoms] = _boxes(np.ascontiguousarray(distinct), 1, crew)[0][which.ravel()[atoms]]
+        count[atoms] = closed[atoms]
+    psi = digammas(n) * UNIT
+    log_count = np.interp(count, np.arange(n + 1), psi)
+    return float(
+        psi[n] - log_count.mean() + d * (np.log(side).mean() + np.log(4))
+    )  # quartered against overflow
+
+
+def _boxes(columns: NDArray, k: int, crew: Crew) -> NDArray[np.float64]:
+    """For each row, the distance to its k-th neighbour, and the rows strictly inside it and up to it."""
+    d, n = columns.shape
+    order = arrange(columns, None)
+    tree, ks = plant(columns, order), by_leaf(np.full(n, float(k)), order)
+
+    def measure(part: slice) -> NDArray:
+        sides = new_sides(1, part.stop - part.start, np.float64)
+        boxes_by_leaf(tree, new_search(tree), d, ks[part], part.start, sides)
+        return sides[0, :MARGIN_INSIDE].reshape(MARGIN_INSIDE, -1)
+
+    boxes = np.empty((MARGIN_INSIDE, n))
+    boxes[:, order] = np.hstack(crew.over(measure, len(ks), search_cost(n, d, k)))[:, :n]
+    return boxes

@@ -1,0 +1,76 @@
+"""Least squares in the neighbourhoods of each point, for many sizes of neighbourhood in one pass."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relevance.kernels.jit import helper, kernel
+from relevance.kernels.tree import TIE
+
+SINGULAR = 1e-10
+"""A column adds nothing to a fit if the columns before it leave less than this share of its sum of squares."""
+
+
+@helper
+def _add(gram: NDArray, row: NDArray) -> None:
+    for a in range(len(row)):
+        for b in range(a + 1):
+            gram[a, b] += row[a] * row[b]
+
+
+@helper
+def _adjusted_r2(gram: NDArray, work: NDArray) -> float:
+    """From the lower triangle of the Gram matrix of (1, X, y), by eliminating one column after another."""
+    size, rows = len(gram), gram[0, 0]
+    for a in range(1, size):
+        for b in range(1, a + 1):
+            work[a, b] = gram[a, b] - gram[a, 0] * gram[b, 0] / rows
+    total, freedom = work[-1, -1], rows - 1
+    for c in range(1, size - 1):
+        if work[c, c] > SINGULAR * gram[c, c]:
+            freedom -= 1
+            for a in range(c + 1, size):
+                factor = work[a, c] / work[c, c]
+                for b in range(c + 1, a + 1):
+                    work[a, b] -= factor * work[b, c]
+    if total <= 0 or freedom <= 0:
+        return 0.0
+    return 1 - max(work[-1, -1], 0.0) / total * (rows - 1) / freedom
+
+
+@kernel
+def distances_from(columns: NDArray, first: int, stop: int) -> NDArray:
+    """Squared distances from some points to all. Each point is at -1 from itself, so that it sorts first."""
+    out = np.zeros((stop - first, columns.shape[1]))
+    for point in range(first, stop):
+        distances = out[point - first]
+        for c in range(len(columns)):
+            column, centre = columns[c], columns[c, point]
+            for other in range(len(column)):
+                distances[other] += (column[other] - centre) ** 2
+        distances[point] = -1
+    return out
+
+
+@kernel
+def local_fits(table: NDArray, distances: NDArray, orders: NDArray, ks: NDArray) -> NDArray:
+    """For each of the rising `ks`, the sum over some points of the adjusted R² among their neighbours.
+
+    `table` has the rows of (X, y). Each neighbourhood extends the one before, and so does its Gram matrix.
+    Rows are taken relative to the nearest neighbour, so that what is locally constant is exactly 0.
+    """
+    n, size = len(table), table.shape[1] + 1
+    sums, row = np.zeros(len(ks)), np.empty(size)
+    gram, work = np.empty((size, size)), np.empty((size, size))
+    row[0] = 1
+    for point in range(len(orders)):
+        order, taken = orders[point], 1
+        gram.fill(0)
+        for i, k in enumerate(ks):
+            limit = distances[point, order[k]] * (1 + TIE)
+            while taken < n and distances[point, order[taken]] <= limit:
+                for c in range(size - 1):
+                    row[c + 1] = table[order[taken], c] - table[order[1], c]
+                _add(gram, row)
+                taken += 1
+            sums[i] += _adjusted_r2(gram, work)
+    return sums

@@ -1,0 +1,112 @@
+"""How many rows lie within each side of a box, in X alone or in y alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relevance.kernels.boxes import MARGIN_CLOSED, MARGIN_INSIDE, RADIUS, apart_from
+from relevance.kernels.jit import helper, kernel
+from relevance.kernels.lanes import WIDTH, full, load, most, store
+from relevance.kernels.radius import tally
+from relevance.kernels.tree import TIE, Search, Tree, aim_at_lanes, arrange, gather, new_search, plant
+
+
+class Ranked(NamedTuple):
+    """One column of ranks: a count is a difference of two running totals."""
+
+    below: NDArray
+
+    def count(self, centres: NDArray, side: NDArray) -> None:
+        _count_ranks(self.below, centres, side)
+
+
+class Sorted(NamedTuple):
+    """One column of reals: a count is a difference of two binary searches."""
+
+    values: NDArray
+
+    def count(self, centres: NDArray, side: NDArray) -> None:
+        _count_sorted(self.values, centres, side)
+
+
+class Planted(NamedTuple):
+    """Several columns: a count is a search of their tree."""
+
+    tree: Tree
+
+    def count(self, centres: NDArray, side: NDArray) -> None:
+        _count_in_tree(self.tree, new_search(self.tree), centres, side)
+
+
+Margin = Ranked | Sorted | Planted
+
+
+def margin(columns: NDArray) -> Margin:
+    """The quickest counter for these columns. Its `count` takes centres laid out as a tree's leaves are."""
+    ranked = columns.dtype.kind == "i"
+    if len(columns) > 1:
+        return Planted(plant(columns, arrange(columns, columns if ranked else None)))
+    return Ranked(_running_totals(columns[0])) if ranked else Sorted(np.sort(columns[0]))
+
+
+@kernel
+def _running_totals(ranks: NDArray) -> NDArray:
+    below = np.zeros(2 * len(ranks) + 1, ranks.dtype)
+    for rank in ranks:
+        below[rank + 1] += 1
+    for rank in range(1, len(below)):
+        below[rank] += below[rank - 1]
+    return below
+
+
+@kernel
+def _count_ranks(below: NDArray, centres: NDArray, side: NDArray) -> None:
+    top = len(below) - 1
+    for row in range(len(centres)):
+        for lane in range(WIDTH):
+            centre, radius = centres[row, lane], side[RADIUS, row, lane]
+            low, high = centre - radius, centre + radius
+            inside = below[np.uint64(min(high, top))] - below[np.uint64(max(low + 1, 0))]
+            closed = below[np.uint64(min(high + 1, top))] - below[np.uint64(max(low, 0))]
+            side[MARGIN_INSIDE, row, lane], side[MARGIN_CLOSED, row, lane] = max(inside, 0), closed
+
+
+@helper
+def _before(values: NDArray, centre: float, offset: float, guess: int) -> int:
+    """How many values have `value - centre < offset`. Comparing differences rounds as the distances did."""
+    if 0 < guess < len(values) and values[guess - 1] - centre < offset <= values[guess] - centre:
+        return guess
+    start, size = 0, len(values)
+    while size > 1:
+        half = size // 2
+        start += half * (values[np.uint64(start + half - 1)] - centre < offset)
+        size -= half
+    return start + (values[start] - centre < offset)
+
+
+@kernel
+def _count_sorted(values: NDArray, centres: NDArray, side: NDArray) -> None:
+    for row in range(len(centres)):
+        for lane in range(WIDTH):
+            centre, radius = centres[row, lane], side[RADIUS, row, lane]
+            inner, outer = radius - radius * TIE, radius + radius * TIE
+            low = _before(values, centre, np.nextafter(-inner, np.inf), np.int64(0))
+            high = _before(values, centre, inner, np.int64(0))
+            side[MARGIN_INSIDE, row, lane] = max(high - low, 0)
+            high = _before(values, centre, np.nextafter(outer, np.inf), high)
+            side[MARGIN_CLOSED, row, lane] = high - _before(values, centre, -outer, low)
+
+
+@kernel
+def _count_in_tree(tree: Tree, search: Search, centres: NDArray, side: NDArray) -> None:
+    for row in range(side.shape[1]):
+        first, radius = row * tree.columns, load(side[RADIUS], row)
+        aim_at_lanes(search, centres, first)
+        count, _ = gather(tree, search, np.float64(most(radius)))
+        inside = closed = full(side, 0)
+        for i in range(count):
+            distance = apart_from(centres, first, tree, np.int64(search.found[i]), np.int64(0), tree.columns)
+            inside, closed = tally(inside, closed, distance, radius)
+        store(side[MARGIN_INSIDE], row, inside)
+        store(side[MARGIN_CLOSED], row, closed)
