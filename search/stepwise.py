@@ -15,6 +15,7 @@ Pairs = Callable[[Subset, Subset], Iterable[Sequence[int]]]
 PAIR_SHARE = 0.1  # of alpha
 NEAR = 0.8  # a stand-in explains this share of what the member does
 MOST_RIVALS = 3
+MOST_IN_TEAM = 6
 
 
 @frozen
@@ -143,6 +144,15 @@ class _Search:
                     if rival.log_p < held.log_p:
                         yield self.move(taken, rival.features, (member,), self.in_place_of(member)[0].gain)
 
+    def teams(self) -> Iterator[Decision | None]:
+        """A member that sums up several features hides each of them, but not all of them together."""
+        rivals = [self.rivals(member)[:MOST_IN_TEAM] for member in _without(self.subset, *self.keep)]
+        teams = [tuple(rival.features[0] for rival in team) for team in rivals if len(team) > 1]
+        if teams:
+            level = self.outsiders()[0].level
+            findings = [Finding(t, float(g), float(p), level) for t, g, p in zip(teams, *self.test(self.subset, teams), strict=True)]
+            yield from (self.move(f, f.features) for f in sorted(findings, key=_log_p) if self.passes(f))
+
     def couples(self) -> Iterator[Decision | None]:
         """A pair enters if one is significant given the other, at a level split among all pairs."""
         outside = tuple(finding.features[0] for finding in self.outsiders())
@@ -159,7 +169,7 @@ class _Search:
     def run(self) -> Generator[Decision, None, Outcome]:
         while True:
             self.visited.add(frozenset(self.subset))
-            kinds = (self.additions, self.drops, self.swaps, self.couples)
+            kinds = (self.additions, self.drops, self.swaps, self.teams, self.couples)
             step = next((step for kind in kinds for step in kind() if step), None)
             if step is None:
                 return self.outcome()

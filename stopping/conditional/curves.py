@@ -184,6 +184,11 @@ class Terms:
     def take(self, chosen: Indices) -> "Terms":
         return Terms(self.values[chosen], self.owners[chosen], self.grades[chosen])
 
+    def joined(self, values: Array) -> "Terms":
+        """With more terms of grade 0, as if of one more feature."""
+        zeros = np.zeros(len(values), np.intp)
+        return Terms(np.vstack([self.values, values]), np.r_[self.owners, zeros - 1], np.r_[self.grades, zeros])
+
     def smoothest(self, grade: int, each: int = 12) -> "Terms":
         """The terms up to a grade, and no more than `each` for a feature."""
         order = np.argsort(self.owners, kind="stable")

@@ -6,33 +6,43 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stopping.conditional.curves import Array, Columns, Indices, Terms, normal_scores
-from stopping.conditional.noise import Noise, Serial, White, autocorrelations
-from stopping.conditional.regression import outside
-from stopping.conditional.remainder import best_fit
+from stopping.conditional.noise import Noise, Serial, Shared, autocorrelations
+from stopping.conditional.regression import greedy_fit, outside
 from stopping.rows import Independent, Series
+
+Estimate = Callable[[Array], Serial | Shared]
 
 PILOT_ROWS = 10_000
 PILOT_CELLS = 20_000_000
 
 
-def noise_of(columns: Columns, y: Array, estimate: Callable[[Array], Noise]) -> Noise:
+def _settled(y: Array, terms: Terms, price: float, noise: Noise, estimate: Estimate) -> tuple[Noise, float]:
+    """Let a sparse fit and an estimate of the noise take turns; return the noise and the model's cost."""
+    n = len(y)
+    for _ in range(3):
+        fit = greedy_fit(y, terms, noise.whiten, forced=0, price=price, most=min(2 + n // 12, 40))
+        design = np.vstack([np.ones(n), noise.whiten(fit.terms[1:])])
+        residual = y - np.linalg.lstsq(design.T, noise.whiten(y))[0][1:] @ fit.terms[1:]
+        before, noise = noise, estimate(residual)
+        if noise == before:
+            break
+    lags = len(noise.ar) if isinstance(noise, Serial) else 0
+    return noise, n * np.log(noise.whiten(residual).var() + 1e-12) + price * (len(design) + lags)
+
+
+def noise_of(columns: Columns, y: Array, estimate: Estimate) -> Noise:
     """The noise in what all columns together leave of y.
 
-    A sparse fit and an estimate of the noise take turns. Columns that truly explain the drift in y, such
-    as its own lags or the factors of a design, leave white noise and stay in the fit. Columns that only
-    drift alongside leave a drift, and lose their place once it is filtered out.
+    A drift in y is either explained by the columns, as by its own lags or the factors of a design, or is
+    noise that they only drift alongside. Both readings are fitted, and the first is kept unless the second
+    is clearly the simpler.
     """
     p, n = columns.line.shape
     terms = Terms.of(columns, [(j,) for j in range(p)], 4 if 4 * p * n < PILOT_CELLS else 1)
-    price, noise = 2 * np.log(len(terms.values) + 1) + 2, White()
-    for _ in range(4):
-        target, fit = best_fit(y, terms, noise.whiten, forced=0, price=price, most=min(2 + n // 12, 40))
-        design = np.vstack([np.ones(n), noise.whiten(fit.terms[1:])])
-        weights = np.linalg.lstsq(design.T, noise.whiten(target))[0]
-        noise = estimate(target - weights[1:] @ fit.terms[1:])
-        if noise == Serial(()):
-            break
-    return noise
+    price, line = 2 * np.log(len(terms.values) + 1) + 2, Columns.of(y[None], (), 0).line[0]
+    explained, cost = _settled(line, terms, price, Serial(()), estimate)
+    drifting, other_cost = _settled(line, terms, price, estimate(line), estimate)
+    return drifting if other_cost < cost - 3 * price else explained
 
 
 def _drifts(columns: Array) -> Array:

@@ -1,5 +1,8 @@
 """What a base leaves unexplained of y."""
 
+from functools import partial
+from operator import itemgetter
+
 import numpy as np
 from attrs import frozen
 
@@ -7,6 +10,7 @@ from stopping.conditional.curves import Array, Terms, mean_square, normal_scores
 from stopping.conditional.regression import Filter, Fit, Smoother, extended, greedy_fit
 
 MOST_TERMS = 250
+MOST_PRODUCTS = 10
 PRICE = 5.0
 
 
@@ -32,23 +36,21 @@ class Remainder:
         return self.smoother.basis[: self.smoother.forced]
 
 
-def best_fit(
-    y: Array, terms: Terms, whiten: Filter, *, forced: int, price: float, most: int
-) -> tuple[Array, Fit]:
+def _best_fit(y: Array, terms: Terms, whiten: Filter) -> Fit:
     """Fit y as it is and as normal scores, since effects may add up on either scale, and keep the better."""
+    n, forced = len(y), int((terms.grades == 0).sum())
     scores, plain = normal_scores(y), standardised(y)
-    if not len(terms.values):
-        return scores, greedy_fit(scores, terms, whiten, forced=0, price=price, most=most)
-    targets = [plain] if plain @ scores > 0.99 * len(y) else [scores, plain]
-    fits = [(t, greedy_fit(t, terms, whiten, forced=forced, price=price, most=most)) for t in targets]
+    most = forced + min((n - forced) // 3, 120)
+    fit = partial(greedy_fit, terms=terms, whiten=whiten, forced=forced, price=PRICE, most=most)
+    if not forced or plain @ scores > 0.99 * n:
+        return fit(plain if forced else scores)
 
-    def error(scaled: tuple[Array, Fit]) -> float:
-        target, fit = scaled
-        white = whiten(target)
-        agreement = normal_scores(white - fit.residual) @ normal_scores(white) / len(y)
-        return (1 - agreement**2) * np.exp(4 * len(fit.basis) / len(y))
+    def judged(target: Array) -> tuple[float, Fit]:
+        found, white = fit(target), whiten(target)
+        agreement = normal_scores(white - found.residual) @ normal_scores(white) / n
+        return (1 - agreement**2) * np.exp(4 * len(found.basis) / n), found
 
-    return fits[0] if len(fits) == 1 else min(fits, key=error)
+    return min(judged(scores), judged(plain), key=itemgetter(0))[1]
 
 
 def _pair_products(lines: Terms, most: int) -> Array:
@@ -58,20 +60,21 @@ def _pair_products(lines: Terms, most: int) -> Array:
 
 
 def remainder(y: Array, terms: Terms, whiten: Filter) -> Remainder:
-    n, forced = len(y), int((terms.grades == 0).sum())
-    _, fit = best_fit(y, terms, whiten, forced=forced, price=PRICE, most=forced + min((n - forced) // 3, 120))
+    n, fit = len(y), _best_fit(y, terms, whiten)
     # A candidate may follow the base in ways that y does not, so its regression has more terms on offer.
     room = min((n - len(fit.basis)) // 2, MOST_TERMS)
     low, high = (terms.values[part] for part in ((terms.grades > 0) & (terms.grades < 3), terms.grades >= 3))
-    offered = np.vstack([low, _pair_products(terms.smoothest(0), room // 2), high])[:room]
+    products = _pair_products(terms.smoothest(0), room // 2)
+    offered = np.vstack([low, products, high])[:room]
+    factors = terms.smoothest(2).joined(standardised(products[:MOST_PRODUCTS]))
     smoother = Smoother(extended(fit.basis, whiten(offered)), len(fit.basis))
     if mean_square(fit.residual) < 1e-14 or n - len(fit.basis) < 3:
-        return Remainder(np.zeros(n), np.zeros(n), smoother, terms.smoothest(2))
+        return Remainder(np.zeros(n), np.zeros(n), smoother, factors)
     # Rounding keeps the ties of a discrete residual, which rounding errors would otherwise put in some order.
     shift = normal_scores(smoother.levelled(fit.residual).round(7))
     spread = np.abs(shift)
     shift, spread = smoother.residual(np.stack([shift, spread]))
-    return Remainder(_unit(shift), _unit(spread), smoother, terms.smoothest(2))
+    return Remainder(_unit(shift), _unit(spread), smoother, factors)
 
 
 def _unit(values: Array) -> Array:

@@ -55,7 +55,10 @@ class Views:
 
 
 def _screen(curves: Array, grades: Indices, left: Remainder, views: Views) -> tuple[Array, ...]:
-    """For each candidate, its best view: the target, the direction that fits it, its size and its share."""
+    """Each candidate's best view of the shift, then its best other view.
+
+    Returns the target of each, the direction that fits the target, the view's size and its share of alpha.
+    """
     count, size, n = curves.shape
     flat, room = curves.reshape(-1, n), n - len(left.model)
     probes = views.factors * left.shift
@@ -66,13 +69,13 @@ def _screen(curves: Array, grades: Indices, left: Remainder, views: Views) -> tu
     df = views.totals(live.astype(float), grades)
     shares = views.merged_shares(df)
     log_p = log_beta_tail(views.totals(slopes**2 * norms, grades) / n, df, room) - np.log(shares)
-    best = np.argmin(np.where((df > 0) & (df < room - 1), log_p, np.inf), axis=1)
-    slopes *= views.uses[best][:, None, :] * (grades <= views.grades[best, None])[:, :, None]
-    directions = np.einsum(
-        "ckn,ckn->cn", (slopes.reshape(len(flat), -1) @ views.factors).reshape(curves.shape), curves
-    )
-    targets = np.where(views.families[best, None] == 0, left.spread, left.shift)
-    return targets, directions, df[np.arange(count), best], shares[np.arange(count), best]
+    log_p[(df == 0) | (df > room - 2)] = 1e6
+    best = np.stack([np.where(kind, log_p, np.inf).argmin(axis=1) for kind in (views.families == 1, views.families != 1)])
+    weights = slopes * views.uses[best][:, :, None, :] * (grades <= views.grades[best, None])[..., None]
+    mixed = (weights[1].reshape(len(flat), -1) @ views.factors).reshape(curves.shape)
+    directions = np.vstack([(weights[0, :, None, :, 1] @ curves)[:, 0], np.einsum("ckn,ckn->cn", mixed, curves)])
+    targets = np.where(views.families[best.ravel(), None] == 0, left.spread, left.shift)
+    return targets, directions, df[np.arange(count), best].ravel(), shares[np.arange(count), best].ravel()
 
 
 def _skewness(targets: Array, directions: Array) -> Array:
@@ -107,4 +110,5 @@ def evidence(curves: Array, grades: Indices, left: Remainder, noise: Noise) -> t
     room = usable + df
     z = unskewed(np.sqrt(room * odds / (1 + odds)), _skewness(targets, directions))
     gain = np.maximum(-np.log(unexplained * (spare + df) / spare) / 2, 0)
-    return gain, log_beta_tail(z**2 / room, df, room) - np.log(shares)
+    log_p = (log_beta_tail(z**2 / room, df, room) - np.log(shares)).reshape(2, -1)
+    return np.where(log_p[0] <= log_p[1], *gain.reshape(2, -1)), log_p.min(axis=0)
