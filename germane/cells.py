@@ -1,9 +1,12 @@
 """What the cells of one column mean: numbers, times or categories."""
 
+import re
+from collections.abc import Callable, Iterable
 from datetime import date, time, timedelta
 from decimal import Decimal
-from numbers import Real
-from typing import Any, Literal
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,83 +17,116 @@ from germane.problem import Name
 Kind = Literal["number", "time", "category"]
 Values = NDArray[np.float64]
 
-R_INTEGER_NA = np.iinfo(np.int32).min  # reticulate hands R's integer NA over as this value
+_R_INTEGER_NA = np.iinfo(np.int32).min  # reticulate hands R's integer NA over as this value
+_READERS: dict[Kind, Callable[[Name, list[str]], Values]] = {
+    "number": spelling.numbers,
+    "time": spelling.times,
+}
 
 
-def interpret(name: Name, column: Any, *, categorical: bool = False) -> tuple[Values, Kind]:
+class Column(NamedTuple):
     """A column as numbers, with NaN for gaps. Times are in seconds, and categories are level codes."""
-    kind = column.dtype.kind
+
+    values: Values
+    kind: Kind
+    lookalikes: tuple[str, ...] = ()  # two levels that may be one, mistyped
+
+
+def interpret(name: Name, cells: Any, *, categorical: bool = False) -> Column:
+    """The meaning of a numpy array or a pandas series."""
+    kind, is_array = cells.dtype.kind, isinstance(cells, np.ndarray)
     if kind == "c":
         raise ValueError(f"Column {name!r} holds complex numbers, which have no order.")
-    if kind == "i" and isinstance(column, np.ndarray) and (column == R_INTEGER_NA).any():
-        column = np.where(column == R_INTEGER_NA, np.nan, column)
+    if kind == "i" and is_array and (cells == _R_INTEGER_NA).any():
+        cells = np.where(cells == _R_INTEGER_NA, np.nan, cells)
     if kind in "fiu" and not categorical:
-        return column if isinstance(column, np.ndarray) else column.to_numpy(float, na_value=np.nan), "number"
+        return Column(cells if is_array else cells.to_numpy(float, na_value=np.nan), "number")
     if kind in "mM" and not categorical:
-        return _seconds(column), "time"
-    return _from_levels(name, column, categorical or kind == "b")
+        return Column(spelling.seconds(cells if is_array else _naive_times(cells)), "time")
+    return _from_levels(name, cells, categorical or kind == "b")
 
 
-def _seconds(column: Any) -> Values:
-    if not isinstance(column, np.ndarray):  # a pandas series with a time zone, or held by Arrow
-        local = column.dt.tz_convert(None) if getattr(column.dt, "tz", None) else column
-        column = local.astype(f"{column.dtype.kind}8[us]").to_numpy()
-    return spelling.seconds(column)
+def interpret_target(name: Name, cells: Any) -> Values:
+    """A target as numbers. True and false are 1 and 0; any other categories are refused."""
+    values, kind, _ = interpret(name, cells)
+    values = values.astype(float)
+    if kind == "category":
+        present = ~np.isnan(values)
+        words = np.asarray(cells, dtype=object)[present].astype(str)
+        true, false = (np.char.lower(words) == word for word in ("true", "false"))
+        if other := words[~(true | false)][:1].tolist():
+            raise ValueError(f"The target must be numeric, but {name!r} holds labels such as {other[0]!r}.")
+        values[present] = true
+    return values
 
 
-def _from_levels(name: Name, column: Any, categorical: bool) -> tuple[Values, Kind]:
+def _naive_times(series: Any) -> NDArray[Any]:
+    """Times that have a zone, or are held by Arrow, as a numpy array in UTC."""
+    has_zone = getattr(getattr(series.dtype, "pyarrow_dtype", series.dtype), "tz", None)
+    local = series.dt.tz_convert(None) if has_zone else series
+    return local.astype(f"{series.dtype.kind}8[us]").to_numpy()
+
+
+def _from_levels(name: Name, cells: Any, categorical: bool) -> Column:
     """Read each distinct cell once, and spread the readings over the rows."""
     import pandas as pd
 
     try:
-        codes, levels = pd.factorize(column)
+        codes, levels = pd.factorize(cells)
     except (TypeError, NotImplementedError):
         raise TypeError(
             f"Column {name!r} holds compound values; a cell of this argument must be a string, "
             "a number or a date."
         ) from None
-    if column.dtype.name == "category":
-        return np.where(codes < 0, np.nan, codes), "category"
-    texts = np.array([_as_text(level) for level in levels] + [""], dtype=object)  # code -1 is a gap
+    if cells.dtype.name == "category":
+        return Column(np.where(codes < 0, np.nan, codes), "category")
+    texts = np.array([*map(_as_text, levels.tolist()), ""], dtype=object)  # code -1 is a gap
+    if not categorical and (column := _as_quantities(name, texts, codes)):
+        return column
     gaps = np.array([text in spelling.GAPS for text in texts])
-    if not categorical and (reading := _as_quantities(name, texts, codes)):
-        return reading
-    merged = pd.factorize(texts)[0]  # cells that differ only by spaces around them are one level
-    return np.where(gaps, np.nan, merged)[codes], "category"
+    merged = pd.factorize(texts)[0]
+    return Column(np.where(gaps, np.nan, merged)[codes], "category", _lookalikes(texts[~gaps]))
 
 
 def _as_text(cell: Any) -> str:
+    """A cell as text. Cells that differ only in spacing, or in how accents are encoded, give the same."""
     if isinstance(cell, bytes):
-        return cell.decode(errors="backslashreplace").strip()
+        cell = cell.decode(errors="backslashreplace")
+    if isinstance(cell, str):
+        return normalize("NFC", " ".join(cell.split()))
     if isinstance(cell, timedelta):
         return repr(cell.total_seconds())
     if isinstance(cell, date | time):
         return cell.isoformat()
-    if isinstance(cell, Real | Decimal) and not isinstance(cell, bool | int | np.integer):
-        return repr(float(cell))
-    return str(cell).strip()
+    is_fraction = isinstance(cell, Real | Decimal) and not isinstance(cell, Integral)
+    return repr(float(cell)) if is_fraction else str(cell)
 
 
-def _as_quantities(name: Name, texts: NDArray[Any], codes: NDArray[np.intp]) -> tuple[Values, Kind] | None:
+def _lookalikes(levels: Iterable[str]) -> tuple[str, ...]:
+    seen: dict[str, str] = {}
+    for level in levels:
+        if (
+            first := seen.setdefault(re.sub(r"[\s.,]", "", normalize("NFKC", level).casefold()), level)
+        ) != level:
+            return first, level
+    return ()
+
+
+def _as_quantities(name: Name, texts: NDArray[Any], codes: NDArray[np.intp]) -> Column | None:
     """The column as numbers or times, if at least half of its cells are that. The rest must then be gaps."""
     filled = np.array([text.casefold() not in spelling.NUMBER_GAPS for text in texts])
-    readers: list[tuple[Any, Kind, str]] = [
-        (spelling.numbers, "number", "numbers"),
-        (spelling.times, "time", "dates"),
-    ]
-    for read, kind, plural in readers:
+    for kind, read in _READERS.items():
         readings = np.full(len(texts), np.nan)
         readings[filled] = read(name, texts[filled].tolist())
         values = readings[codes]
         stray = filled[codes] & np.isnan(values)
-        understood = np.count_nonzero(~np.isnan(values))
-        if understood and not stray.any():
-            return values, kind
-        if understood and understood >= stray.sum():
-            row = int(stray.argmax())
+        if np.count_nonzero(~np.isnan(values)) < max(1, stray.sum()):
+            continue
+        if stray.any():
             raise ValueError(
-                f"Column {name!r} holds {plural}, but data row {row + 1} has {texts[codes[row]]!r}: "
-                "correct that cell, or declare the column categorical."
+                f"Column {name!r} holds {kind}s, but data row {stray.argmax() + 1} has "
+                f"{texts[codes[stray.argmax()]]!r}: correct that cell, or declare the column categorical."
             )
+        return Column(values, kind)
     spelling.refuse_units(name, texts[filled].tolist())
     return None

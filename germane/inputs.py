@@ -131,7 +131,7 @@ def _is_pandas(value: Any) -> bool:
 def _from_pandas(frame: Any) -> Table:
     check_size(*frame.shape)
     dtypes = frame.dtypes.tolist()
-    columns = {}
+    columns: dict[int, Any] = {}
     for dtype in set(dtypes):  # columns of one numpy type come out as a block, far faster than one by one
         positions = [j for j, other in enumerate(dtypes) if other is dtype or other == dtype]
         part = frame if len(positions) == len(dtypes) else frame.take(positions, axis=1)

@@ -178,7 +178,7 @@ def _cut_out(
     """A batch that carries only y and the columns that it names, numbered afresh in the same order."""
     features = {old: new for new, old in enumerate(sorted({*base, *chain.from_iterable(additions)}))}
     columns = {old: new for new, old in enumerate(sorted({c for j in features for c in groups[j]} or {0}))}
-    layout = {
+    layout: dict[str, Any] = {
         "groups": [tuple(columns[c] for c in groups[j]) for j in features] or None,
         "categorical": [new for old, new in columns.items() if old in categorical],
     }

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 import relevance
 from germane.classic import criterion_named
-from germane.default import settle_rows
 from germane.problem import Name
 from germane.record import Record, View
 from germane.runtime import Runtime
 from germane.settings import label
-from germane.table import is_row_kind, prepare
+from germane.table import read
 from germane.wording import figure
 
 
@@ -44,7 +43,6 @@ def score_features(
     y: Any,
     criterion: Any,
     *,
-    rows: Any = "auto",
     seed: int = 0,
     threads: int | None = None,
     executor: Executor | None = None,
@@ -53,8 +51,7 @@ def score_features(
 ) -> Scores:
     """Score each feature of a table. The keywords are those of `select`."""
     criterion = criterion_named(criterion)
-    problem = prepare(X, y, rows=rows, seed=seed, **layout)
-    problem, _ = settle_rows(problem, rows if is_row_kind(rows) else "auto")
+    problem, _ = read(X, y, seed=seed, **layout)
     scores = dict.fromkeys(problem.constants, 0.0)
     if problem.names:
         with Runtime(threads=threads, executor=executor, progress=progress) as runtime:

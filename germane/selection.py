@@ -8,19 +8,17 @@ from typing import Any
 import germane
 import relevance
 from germane import classic
-from germane.default import settle_rows
 from germane.journal import Journal, digest
 from germane.problem import Problem
 from germane.procedure import Ending, Move, Procedure
 from germane.record import plain
 from germane.result import Result, conclude, describe, named
 from germane.runtime import Runtime
-from germane.settings import Settings
-from germane.table import is_row_kind, prepare
+from germane.settings import Settings, is_ours
+from germane.table import read
 from germane.wording import counted
 
 _QUICK_CELLS = 20_000  # in a smaller table, no single call into compiled code takes long
-_OUR_PACKAGES = ("relevance", "search", "stopping")
 
 
 def select(
@@ -82,24 +80,25 @@ def select(
     method = {"criterion": criterion, "search": search, "stop": stop}
     settings = Settings(alpha=alpha, max_features=max_features, min_gain=min_gain, **method, **reading)
 
-    problem, dependence = settle_rows(prepare(X, y, **reading), rows if is_row_kind(rows) else "auto")
+    problem, dependence = read(X, y, **reading)
     procedure = _procedure(problem, dependence, settings, method)
     journal = None if checkpoint is None else Journal(checkpoint, _identity(problem, settings, criterion))
     with Runtime(threads=threads, executor=executor, journal=journal, progress=progress) as runtime:
         runtime.progress.say(f"Searching {counted(len(problem.names), 'feature')}")
         events = procedure(problem, runtime, keep=problem.keep, seed=settings.seed)
-        # A user's own function stays on the calling thread, the only one from which R may be called.
-        if problem.X.size > _QUICK_CELLS and all(map(_is_ours, method.values())):
+        if problem.X.size > _QUICK_CELLS and all(map(is_ours, method.values())):
             events = runtime.interruptible(events)
         return _follow(events, problem, settings, runtime)
 
 
 def _procedure(problem: Problem, rows: Any, settings: Settings, method: dict[str, Any]) -> Procedure:
-    if settings.max_features is not None and len(problem.keep) > settings.max_features:
-        raise ValueError(f"keep holds {len(problem.keep)} features, more than max_features allows.")
     if not problem.names:
         return _nothing_to_search
-    limits = {"alpha": settings.alpha, "max_features": settings.max_features, "min_gain": settings.min_gain}
+    limits: dict[str, Any] = {
+        "alpha": settings.alpha,
+        "max_features": settings.max_features,
+        "min_gain": settings.min_gain,
+    }
     return classic.procedure(problem, rows=rows, **method, **limits)
 
 
@@ -107,16 +106,11 @@ def _nothing_to_search(problem: Problem, runtime: Any, *, keep: Any, seed: int) 
     yield Ending((), "Every column was left out, for the reasons in the notes.")
 
 
-def _is_ours(part: Any) -> bool:
-    part = getattr(part, "func", part)
-    return part is None or isinstance(part, str) or str(part.__module__).partition(".")[0] in _OUR_PACKAGES
-
-
 def _identity(problem: Problem, settings: Settings, criterion: Any) -> dict[str, Any]:
     """What a checkpoint must share with a run to be of use to it."""
     data = digest(problem.X, problem.y, problem.labels, problem.groups, problem.categorical, problem.names)
     identity = {"germane version": germane.__version__, "data": data, **plain(settings)}
-    if problem.names and not _is_ours(criterion):  # two functions may share a name, but hardly their scores
+    if problem.names and not is_ours(criterion):  # two functions may share a name, but hardly their scores
         sample = problem.take(slice(200))
         score = relevance.scorer(
             criterion, sample.X, sample.y, groups=sample.groups, categorical=sample.categorical

@@ -21,6 +21,13 @@ def label(value: Any) -> str | None:
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
+def is_ours(part: Any) -> bool:
+    """Whether a criterion, search or rule is built in. A user's own, maybe from R, must not change thread."""
+    part = getattr(part, "func", part)
+    package = str(getattr(part, "__module__", "")).partition(".")[0]
+    return part is None or isinstance(part, str) or package in ("relevance", "search", "stopping")
+
+
 def _alpha(value: Any) -> float:
     if not 0 < real(value, "alpha") < 1:
         raise ValueError(f"alpha must lie between 0 and 1, not {value!r}.")
@@ -54,19 +61,25 @@ def _rows(rows: Any) -> str:
 
 
 @frozen(kw_only=True)
-class Settings:
+class Reading:
+    """The arguments that say how a table is read. They have the same names in every workflow."""
+
+    seed: int = field(converter=_seed)
+    rows: str = field(converter=_rows)
+    missing: str
+    categorical: tuple[Name, ...] = field(converter=_names)
+    groups: tuple[tuple[Name, ...], ...] = field(converter=_groups)
+    exclude: tuple[Name, ...] = field(converter=_names)
+
+
+@frozen(kw_only=True)
+class Settings(Reading):
     """The arguments of `select` of the same names. Those that cannot change a result are not here."""
 
     alpha: float = field(converter=_alpha)
-    seed: int = field(converter=_seed)
     max_features: int | None = field(converter=_max_features)
     min_gain: float = field(converter=_min_gain)
     keep: tuple[Name, ...] = field(converter=_names)
     criterion: str | None = field(converter=label)
     search: str | None = field(converter=label)
     stop: str | None = field(converter=label)
-    rows: str = field(converter=_rows)
-    missing: str
-    categorical: tuple[Name, ...] = field(converter=_names)
-    groups: tuple[tuple[Name, ...], ...] = field(converter=_groups)
-    exclude: tuple[Name, ...] = field(converter=_names)

@@ -1,6 +1,6 @@
 """The one way from a user's table to the arrays of the core."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,15 @@ from attrs import define, field
 from numpy.typing import NDArray
 
 from germane import screening
-from germane.arguments import several, whole
-from germane.cells import Kind, Values, interpret
-from germane.inputs import Table, as_name, as_table
+from germane.arguments import whole
+from germane.cells import Kind, Values, interpret, interpret_target
+from germane.default import settle_rows
+from germane.features import Features, features_of
+from germane.gaps import fill
+from germane.inputs import Table, as_table
 from germane.problem import Name, Problem, by_first_appearance
 from germane.wording import counted, listed
+from stopping.rows import Rows
 
 MIN_ROWS = 10
 MAX_VALUE = 1e150  # sums of squares must stay finite
@@ -20,7 +24,10 @@ ROW_KINDS = ("auto", "independent", "series")
 MISSING = ("fill", "drop", "refuse")
 _ROW_NAMES = ("", "Unnamed: 0")  # the heading that R and pandas leave above their row names
 
-Features = dict[Name, tuple[int, ...]]
+
+def read(X: Any, y: Any, *, rows: Any = "auto", **options: Any) -> tuple[Problem, Rows]:
+    """`prepare` a table, then leave out its copied rows and settle how the others relate."""
+    return settle_rows(prepare(X, y, rows=rows, **options), rows if is_row_kind(rows) else "auto")
 
 
 def prepare(
@@ -80,11 +87,7 @@ class _Draft:
     def read_target(self, y: Any) -> None:
         name = y if isinstance(y, str) else getattr(y, "name", None)
         self.target = "y" if name is None or name == "" else str(name)
-        column = self._own_or_given(y, "y")
-        values, kind = interpret(self.target, column)
-        if kind == "category" and not np.isnan(values).all():
-            values = _truth_values(self.target, column, values)
-        self.y = values.astype(float)
+        self.y = interpret_target(self.target, self._own_or_given(y, "y"))
         self.source_rows = np.arange(len(self.y))
         _check_magnitude(self.target, self.y)
 
@@ -92,7 +95,7 @@ class _Draft:
         if isinstance(rows, str) and rows not in self.table.names and rows not in ROW_KINDS:
             raise ValueError(f"rows must be {listed(ROW_KINDS)}, group labels or a column, not {rows!r}.")
         if not is_row_kind(rows):
-            self.labels = interpret("rows", self._own_or_given(rows, "rows"), categorical=True)[0]
+            self.labels = interpret("rows", self._own_or_given(rows, "rows"), categorical=True).values
             if (unlabelled := np.isnan(self.labels) & ~np.isnan(self.y)).any():
                 raise ValueError(f"Data row {unlabelled.argmax() + 1} has no group label.")
 
@@ -113,13 +116,14 @@ class _Draft:
             raise ValueError(
                 f"Column {names[min(clash)]!r} cannot be kept: it is excluded, or not a feature."
             )
-        self.features = _features(self.table, groups, self.set_aside)
+        self.features = features_of(self.table, groups, self.set_aside)
         self.X = np.zeros((self.table.length, len(names)), order="F")
         for j in self._columns():
-            self.X[:, j], self.kinds[j] = interpret(
-                names[j], self.table.columns[j], categorical=j in categorical
-            )
-        for j in np.flatnonzero(np.maximum(*np.abs(_ranges(self.X))) > MAX_VALUE):
+            column = interpret(names[j], self.table.columns[j], categorical=j in categorical)
+            self.X[:, j], self.kinds[j] = column.values, column.kind
+            if column.lookalikes and not screening.is_identifier(column.values):
+                self.notes.append(f"In {names[j]!r}, these count as two levels: {listed(column.lookalikes)}.")
+        for j in np.flatnonzero(np.maximum(*np.abs(_ranges(self.X))) > MAX_VALUE).tolist():
             _check_magnitude(names[j], self.X[:, j])
 
     def _columns(self) -> list[int]:
@@ -170,7 +174,7 @@ class _Draft:
                 f"Column {self.table.names[columns[column]]!r} has no value in data row "
                 f"{self.source_rows[row] + 1}, and missing is set to 'refuse'."
             )
-        self.drop_rows(gaps.any(axis=1), "with a missing cell")
+        self.drop_rows(gaps.sum(axis=1) > 0, "with a missing cell")
         self.leave_out_useless()
 
     def leave_out_copies(self) -> None:
@@ -198,7 +202,7 @@ class _Draft:
         places = iter(range(len(columns)))
         groups = tuple(tuple(next(places) for _ in own) for own in self.features.values())
         gaps = np.isnan(X)
-        _fill(X, gaps, groups, seed)
+        fill(X, gaps, groups, seed)
         return Problem(
             X=X,
             y=self.y,
@@ -235,34 +239,6 @@ class _Draft:
             yield f"{listed(suspects)} may be the target in disguise: the rows rank exactly as by the target."
 
 
-def _features(table: Table, groups: Any, set_aside: set[int]) -> Features:
-    """Each feature's name and columns, in the order of the table."""
-    owners: dict[int, Name] = {}
-    for name, members in _named_groups(table, groups):
-        if name in owners.values() or (name in table.names and table.locate(name) not in members):
-            raise ValueError(f"The name {name!r} of a group is already taken.")
-        if twice := owners.keys() & members:
-            raise ValueError(f"Column {table.names[min(twice)]!r} is in two groups.")
-        owners |= dict.fromkeys(members, name)
-    features: Features = {}
-    for position, name in enumerate(table.names):
-        if position not in set_aside:
-            owner = owners.get(position, name)
-            features[owner] = (*features.get(owner, ()), position)
-    if not features:
-        raise ValueError("The table has no column to select from.")
-    return features
-
-
-def _named_groups(table: Table, groups: Any) -> list[tuple[Name, tuple[int, ...]]]:
-    if isinstance(groups, Mapping):
-        return [(as_name(name), table.locate_all(members)) for name, members in groups.items()]
-    if any(map(np.isscalar, several(groups))):
-        raise TypeError("groups holds lists of columns that go together; pass labels of rows as rows=.")
-    located = map(table.locate_all, several(groups))
-    return [("+".join(str(table.names[j]) for j in members), members) for members in located]
-
-
 def _ranges(X: Values) -> tuple[Values, Values]:
     """The least and greatest value of each column; for one without values, MAX_VALUE and its negative."""
     return np.fmin.reduce(X, axis=0, initial=MAX_VALUE), np.fmax.reduce(X, axis=0, initial=-MAX_VALUE)
@@ -274,26 +250,3 @@ def _check_magnitude(name: Name, values: Values) -> None:
             f"Column {name!r} has {values[huge.argmax()]:g} in data row {huge.argmax() + 1}: "
             f"values must be finite, and at most {MAX_VALUE:g} in size."
         )
-
-
-def _truth_values(name: str, column: Any, codes: Values) -> Values:
-    """A target of true and false as 1 and 0. Any other categories are refused."""
-    cells = np.asarray(column, dtype=object)[~np.isnan(codes)]
-    words = np.char.lower(cells.astype(str))
-    if not (known := np.isin(words, ("true", "false"))).all():
-        raise ValueError(
-            f"The target must be numeric, but {name!r} holds text such as {str(cells[known.argmin()])!r}."
-        )
-    values = codes.copy()
-    values[~np.isnan(codes)] = words == "true"
-    return values
-
-
-def _fill(X: Values, gaps: NDArray[np.bool_], groups: tuple[tuple[int, ...], ...], seed: int) -> None:
-    """Fill each gap from a random other row. Each feature has its own draws, so none learns of another."""
-    gapped = set(np.flatnonzero(gaps.any(axis=0)).tolist())
-    for feature, columns in enumerate(groups):
-        for column in gapped.intersection(columns):
-            # Columns of one group that have the same gaps take the same rows.
-            rng, gap = np.random.default_rng([seed, feature, 0x6A95]), gaps[:, column]
-            X[gap, column] = rng.choice(X[~gap, column], gap.sum())

@@ -81,8 +81,13 @@ def select(
 
     write = writer_for(output) if output else None
     with job.arguments(report, output, checkpoint) as arguments:
-        method = {"criterion": _criterion(criterion, k), "search": search, "stop": stop}
-        limits = {"alpha": alpha, "max_features": max_features, "min_gain": min_gain, "keep": job.names(keep)}
+        method: dict[str, Any] = {"criterion": _criterion(criterion, k), "search": search, "stop": stop}
+        limits: dict[str, Any] = {
+            "alpha": alpha,
+            "max_features": max_features,
+            "min_gain": min_gain,
+            "keep": job.names(keep),
+        }
         try:
             result = germane.select(**arguments, **method, **limits, checkpoint=checkpoint)
         except BaseException as error:
@@ -90,7 +95,7 @@ def select(
                 job.deliver(partial_result)
             raise
     job.deliver(result, report)
-    for note in write(job.source, [*result.features, job.source.target]) if write else ():
+    for note in write(job.source, [*map(str, result.features), job.source.target]) if write else ():
         tell(f"Note: {note}")
 
 
@@ -142,7 +147,7 @@ def ifsmir(
 ) -> None:
     """Fine and coarse sets by the method of Sulaiman and Labadin."""
     with job.arguments(report) as arguments:
-        limits = {"alpha": alpha, "max_features": max_features, "keep": job.names(keep)}
+        limits: dict[str, Any] = {"alpha": alpha, "max_features": max_features, "keep": job.names(keep)}
         job.deliver(germane.ifsmir(runs=runs, k=k, **limits, **arguments), report)
 
 
@@ -176,7 +181,7 @@ def validate(
     """Select on training rows; compare test errors with all columns."""
     require("sklearn", "sklearn")
     with job.arguments(report) as arguments:
-        method = {"criterion": criterion, "search": search, "stop": stop}
+        method: dict[str, Any] = {"criterion": criterion, "search": search, "stop": stop}
         options = {name: value for name, value in arguments.items() if name not in ("X", "y")}
         selection = partial(germane.select, alpha=alpha, max_features=max_features, **method, **options)
         subsets = {"selected": selection, **{text: job.names([text]) for text in subset or ()}}

@@ -28,7 +28,7 @@ class Source:
     """
 
     frame: pd.DataFrame
-    target: str = field(converter=str.strip)
+    target: str = field(converter=lambda name: name.strip())
     notes: tuple[str, ...] = ()
     text: Callable[[list[str]], pd.DataFrame] | None = None
     delimiter: str = ","

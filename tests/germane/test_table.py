@@ -114,7 +114,7 @@ def test_a_time_zone_does_not_move_an_instant():
     ("cells", "message"),
     [
         ([1.5, 2, "oops", 4], "'c' holds numbers, but data row 3 has 'oops'"),
-        (["2024-01-01", "2024-01-02", "2024-02-31"], "'c' holds dates, but data row 3 has '2024-02-31'"),
+        (["2024-01-01", "2024-01-02", "2024-02-31"], "'c' holds times, but data row 3 has '2024-02-31'"),
         (["1,234", "5,678"], "decimals or thousands"),
         (["01/02/2024", "03/04/2024"], "day or the month first"),
         ([f"{i}.5 kg" for i in range(N)], "numbers with units"),
@@ -150,6 +150,13 @@ def test_masked_cells_are_gaps():
     assert_array_equal(prepare(np.ma.masked_greater(A, 1), Y).gaps[:, 0], A > 1)
 
 
+def test_levels_that_look_alike_are_merged_if_certain_and_noted_if_not():
+    assert column(["Café x", " Cafe\u0301  x", "tea"]).X[:3, 0].tolist() == [0, 0, 1]
+    problem = column(["North", "north.", "South"])
+    assert problem.X[:3, 0].tolist() == [0, 1, 2]
+    assert noted(problem, "North", "north.", "two levels")
+
+
 def test_none_and_a_dash_can_be_levels():
     assert column(["None", "-", "some"]).gaps is None
 
@@ -162,6 +169,7 @@ def test_gaps_are_filled_from_their_own_column_by_the_seed():
     assert set(filled[:20, 1]) <= set(B[20:] + 100)
     assert_array_equal(filled[20:], X[20:])
     assert_array_equal(filled, prepare(X, Y).X)
+    assert_array_equal(filled, prepare(2 * X[:, ::-1], Y).X[:, ::-1] / 2)
     assert not np.array_equal(filled, prepare(X, Y, seed=1).X)
 
 
