@@ -52,8 +52,8 @@ def choose_k(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    groups: Iterable[Iterable[int]] | None = None,
-    categorical: Iterable[int] = (),
+    groups: Iterable[ArrayLike] | None = None,
+    categorical: ArrayLike = (),
     rows: Rows = Independent(),  # noqa: B008
     seed: int = 0,
     resamples: int = 20,
@@ -83,10 +83,5 @@ def _resample(binds: tuple[Bind, ...], trial: Trial, share: float, number: int) 
     """The real and the permuted scores on one subsample: two by ks by features."""
     rng = np.random.default_rng([trial.seed, number])
     part = trial.subsample(share, rng)
-    permuted = evolve(part, y=part.y[next(part.rows.permutations(len(part.y), rng))])
-    return np.array([[_alone(bind, each) for bind in binds] for each in (part, permuted)])
-
-
-def _alone(bind: Bind, trial: Trial) -> Floats:
-    score = bind(trial.X, trial.y, groups=trial.groups, categorical=trial.categorical)
-    return score((), [(feature,) for feature in range(len(trial.groups))])
+    permuted = part.permuted(rng)
+    return np.array([[evolve(each, bind=bind).alone() for bind in binds] for each in (part, permuted)])

@@ -27,11 +27,11 @@ def _table(values: ArrayLike) -> Floats:
     return table
 
 
-def _columns(columns: Iterable[int]) -> Subset:
-    return tuple(whole(column, "A column") for column in np.atleast_1d(np.array(columns, object)))
+def _columns(columns: ArrayLike) -> Subset:
+    return tuple(map(int, np.atleast_1d(np.asarray(columns)).tolist()))
 
 
-def _groups(groups: Iterable[Iterable[int]] | None, trial: "Trial") -> tuple[Subset, ...]:
+def _groups(groups: Iterable[ArrayLike] | None, trial: "Trial") -> tuple[Subset, ...]:
     return tuple(map(_columns, np.arange(trial.X.shape[1])[:, None] if groups is None else groups))
 
 
@@ -74,23 +74,38 @@ class Trial:
         rows = self.rows.subsample(len(self.y), round(share * len(self.y)), rng)
         return evolve(self, X=self.X[rows], y=self.y[rows], rows=self.rows.take(rows))
 
+    def only(self, features: Sequence[int]) -> "Trial":
+        """The same trial on some of the features, numbered afresh."""
+        return evolve(self, X=self.X[:, self._spanned(features)], **self._layout(features))
+
+    def permuted(self, rng: np.random.Generator) -> "Trial":
+        """The same trial with y in another order."""
+        return evolve(self, y=self.y[next(self.rows.permutations(len(self.y), rng))])
+
+    def alone(self) -> Floats:
+        """The score of each feature by itself."""
+        score = self.bind(self.X, self.y, groups=self.groups, categorical=self.categorical)
+        return _floats(score((), [(feature,) for feature in range(len(self.groups))]))
+
     def scores(self, base: Subset, features: Subset, orders: Sequence[Indices]) -> Floats:
         """The score of `base` with each feature in each order of its rows: orders by features.
 
         They are one batch on one base, which is what a built-in criterion is fast at.
         """
         fixed, moved = self.X[:, self._spanned(base)], self.X[:, self._spanned(features)]
-        table = np.hstack([fixed, *(moved[order] for order in orders)])
         sources = base + features * len(orders)
-        places, coded = count(), set(self.categorical)
-        score = self.bind(
-            table,
-            self.y,
-            groups=tuple(tuple(islice(places, len(self.groups[source]))) for source in sources),
-            categorical=tuple(i for i, column in enumerate(self._spanned(sources)) if column in coded),
-        )
+        table = np.hstack([fixed, *(moved[order] for order in orders)])
+        score = self.bind(table, self.y, **self._layout(sources))
         additions = [(index,) for index in range(len(base), len(sources))]
         return _floats(score(tuple(range(len(base))), additions)).reshape(len(orders), len(features))
 
-    def _spanned(self, features: Subset) -> list[int]:
+    def _layout(self, features: Sequence[int]) -> dict[str, Any]:
+        """The groups and categorical columns of a table that holds these features side by side."""
+        places, coded = count(), set(self.categorical)
+        return {
+            "groups": tuple(tuple(islice(places, len(self.groups[feature]))) for feature in features),
+            "categorical": tuple(i for i, column in enumerate(self._spanned(features)) if column in coded),
+        }
+
+    def _spanned(self, features: Sequence[int]) -> list[int]:
         return [column for feature in features for column in self.groups[feature]]

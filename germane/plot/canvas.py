@@ -1,0 +1,71 @@
+"""What the pictures share: axes, colours, and users' names as plain text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from germane.extras import require
+from germane.wording import printable
+
+Axes = Any  # matplotlib is an extra, and is imported only to draw
+
+BLUE, LIGHT_BLUE, ORANGE, GREY, INK = "#1f63a8", "#8db8e0", "#d9730d", "#a8afb8", "#222b36"
+SERIES = (BLUE, ORANGE, "#2a9176", "#a0519f", "#c0392b", "#6b7280")
+WIDTH, HEIGHT = 7.0, 3.2  # inches
+
+
+def axes(ax: Axes | None, height: float = HEIGHT) -> Axes:
+    """`ax`, or the axes of a new figure, without the frame's top and right."""
+    if ax is None:
+        _, ax = require("matplotlib.pyplot", "plot").subplots(figsize=(WIDTH, height), layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def height_for(lines: int) -> float:
+    """The height of a picture with so many labelled lines."""
+    return 1.3 + 0.24 * max(lines, 2)
+
+
+def text(name: object, most: int = 34) -> str:
+    """A name that matplotlib will not read as a formula. A long one loses its middle, not its telling end."""
+    whole = printable(name)
+    short = whole if len(whole) <= most else f"{whole[: most // 2]}…{whole[-(most // 2 - 1) :]}"
+    return short.replace("$", r"\$")
+
+
+def label_lines(ax: Axes, labels: Sequence[str]) -> None:
+    """Label the positions 0, 1, ... from the top down."""
+    ax.set_yticks(range(len(labels)), labels)
+    ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+
+
+def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int = 3) -> None:
+    """A legend above the axes, where it hides nothing."""
+    shown = [f" {label}" if label.startswith("_") else label for label in labels]  # or matplotlib drops it
+    style = {"frameon": False, "fontsize": "small", "borderaxespad": 0.2, "columnspacing": 1.2}
+    ax.legend(handles, shown, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, **style)
+
+
+def share_legend(panels: Sequence[Axes]) -> None:
+    """Replace the equal legends of a figure's panels with one above them all."""
+    legends = [ax.get_legend() for ax in panels if ax.get_legend()]
+    for each in legends:
+        each.remove()
+    if legends:
+        labels = [label.get_text() for label in legends[0].texts]
+        columns = 6 if sum(map(len, labels)) < 60 else 3
+        place = {"loc": "outside upper center", "ncols": columns, "frameon": False}
+        panels[0].figure.legend(legends[0].legend_handles, labels, **place)
+
+
+def blank(ax: Axes, message: str) -> Axes:
+    """Say why there is nothing to draw."""
+    ax.set_axis_off()
+    ax.text(0.5, 0.5, message, ha="center", va="center", transform=ax.transAxes)
+    return ax
+
+
+def colour(index: int) -> str:
+    """The colour of one line among several."""
+    return SERIES[index % len(SERIES)]

@@ -1,0 +1,247 @@
+"""A selection repeated on subsamples: the method of Sulaiman and Labadin, and the same for any procedure."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from functools import partial
+from itertools import chain, zip_longest
+from typing import Any
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+import relevance
+import stopping
+from germane import classic
+from germane.consensus import Consensus, Separation, Tally, separations_of
+from germane.problem import Problem
+from germane.procedure import Subset
+from germane.runtime import Runtime
+from germane.settings import Settings, is_ours
+from germane.table import MIN_ROWS, read
+from stopping.checks import fraction, whole
+from stopping.rows import Rows
+
+KS = (1, 2, 3, 4, 6, 8, 10, 15, 20)
+
+
+def ifsmir(
+    X: Any,
+    y: Any,
+    *,
+    runs: int = 10,
+    share: float = 0.8,
+    fine: float = 0.8,
+    coarse: float = 0.6,
+    k: int | None = None,
+    alpha: float = 0.01,
+    seed: int = 0,
+    max_features: int | None = None,
+    keep: Any = (),
+    rows: Any = "auto",
+    missing: str = "fill",
+    categorical: Any = (),
+    groups: Any = None,
+    exclude: Any = (),
+    threads: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> Consensus:
+    """Fine and coarse sets of features, by the method of Sulaiman and Labadin.
+
+    It chooses k, then repeats a forward search on mutual information with the papers' permutation test. That
+    test admits columns that only repeat others; `frequencies` repeats the default procedure instead.
+
+    The arguments not listed are those of `frequencies`.
+
+    Args:
+        k: The number of neighbours. By default, the one from 1 to 20 that `stopping.choose_k` finds.
+        alpha: The level of the permutation test.
+    """
+    plan = _Plan(runs, share, fine, coarse)
+    reading = {"seed": seed, "rows": rows, "missing": missing, "keep": keep}
+    reading |= {"categorical": categorical, "groups": groups, "exclude": exclude}
+    method: dict[str, Any] = {"search": "forward", "stop": "permutation", "alpha": alpha}
+    settings = Settings(criterion="mi", max_features=max_features, min_gain=0.0, **method, **reading)
+    problem, dependence = plan.checked(*read(X, y, **reading))
+    procedure = classic.procedure(
+        problem, criterion="mi", max_features=settings.max_features, rows=dependence, **method
+    )
+    with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
+        separations = _separations(problem, dependence, plan, settings.seed, runtime) if k is None else ()
+        k = max(separations, key=lambda each: each.t).k if k is None else whole(k, "k", 1)
+        procedure = evolve(procedure, criterion=relevance.MutualInformation(k=k))  # type: ignore[misc]
+        selections = _selections(problem, procedure, plan, settings.seed, runtime, spread=bool(executor))
+        conclude = partial(plan.consensus, problem, settings, k=k, separations=separations)
+        return _collect(runtime.interruptible(selections), conclude, plan, runtime)
+
+
+def frequencies(
+    X: Any,
+    y: Any,
+    *,
+    runs: int = 10,
+    share: float = 0.8,
+    fine: float = 0.8,
+    coarse: float = 0.6,
+    alpha: float = 0.05,
+    seed: int = 0,
+    max_features: int | None = None,
+    min_gain: float = 0.0,
+    keep: Any = (),
+    criterion: Any = None,
+    search: Any = None,
+    stop: Any = None,
+    rows: Any = "auto",
+    missing: str = "fill",
+    categorical: Any = (),
+    groups: Any = None,
+    exclude: Any = (),
+    threads: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> Consensus:
+    """How often `select` picks each feature, over subsamples of the rows.
+
+    The arguments not listed are those of `select`. If the work is interrupted or fails, the exception holds
+    the consensus of the finished runs as its attribute `result`.
+
+    Args:
+        runs: How many selections to make.
+        share: The share of the rows that each run draws, without replacement: single rows, a stretch of a
+            series, or whole groups.
+        fine: The share of the runs that must select a feature for it to be in the fine set.
+        coarse: The same for the coarse set.
+    """
+    plan = _Plan(runs, share, fine, coarse)
+    reading = {"seed": seed, "rows": rows, "missing": missing, "keep": keep}
+    reading |= {"categorical": categorical, "groups": groups, "exclude": exclude}
+    method = {"criterion": criterion, "search": search, "stop": stop}
+    settings = Settings(alpha=alpha, max_features=max_features, min_gain=min_gain, **method, **reading)
+    problem, dependence = plan.checked(*read(X, y, **reading))
+    limits: dict[str, Any] = {name: getattr(settings, name) for name in ("alpha", "max_features", "min_gain")}
+    procedure = classic.procedure(problem, rows=dependence, **method, **limits)
+    with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
+        selections = _selections(problem, procedure, plan, settings.seed, runtime, spread=bool(executor))
+        if all(map(is_ours, method.values())):
+            selections = runtime.interruptible(selections)
+        return _collect(selections, partial(plan.consensus, problem, settings), plan, runtime)
+
+
+@frozen
+class _Plan:
+    """How many runs to make, on how many rows, and how to count their votes."""
+
+    runs: int = field(converter=lambda runs: whole(runs, "runs", 1))
+    share: float = field(converter=lambda share: fraction(share, "share"))
+    fine: float = field(converter=lambda fine: fraction(fine, "fine", one=True))
+    coarse: float = field(converter=lambda coarse: fraction(coarse, "coarse", one=True))
+
+    def __attrs_post_init__(self) -> None:
+        if self.coarse > self.fine:
+            raise ValueError(f"coarse ({self.coarse}) must not be above fine ({self.fine}).")
+
+    def size(self, problem: Problem) -> int:
+        return round(self.share * len(problem.y))
+
+    def checked(self, problem: Problem, rows: Rows) -> tuple[Problem, Rows]:
+        if self.size(problem) < MIN_ROWS:
+            raise ValueError(
+                f"Each run needs at least {MIN_ROWS} rows, but {self.share:.0%} of {len(problem.y)} "
+                f"is {self.size(problem)}."
+            )
+        return problem, rows
+
+    def consensus(
+        self,
+        problem: Problem,
+        settings: Settings,
+        subsets: list[Subset],
+        *,
+        k: int | None = None,
+        separations: tuple[Separation, ...] = (),
+    ) -> Consensus:
+        sets = dict.fromkeys(stopping.consensus(subsets, self.coarse), "coarse")
+        sets |= dict.fromkeys(stopping.consensus(subsets, self.fine), "fine")
+        counts = stopping.counts(subsets)
+        by_entry = [j for j in chain(*zip_longest(*subsets), range(len(problem.names))) if j is not None]
+        order = sorted(dict.fromkeys(by_entry), key=lambda j: -counts.get(j, 0))
+        tallies = (
+            Tally(problem.names[j], problem.columns([j]), counts.get(j, 0), sets.get(j, "")) for j in order
+        )
+        return Consensus(
+            target=problem.target,
+            n_rows=len(problem.y),
+            share=self.share,
+            fine_threshold=self.fine,
+            coarse_threshold=self.coarse,
+            tallies=tuple(tallies),
+            runs=tuple(tuple(problem.names[j] for j in subset) for subset in subsets),
+            k=k,
+            separations=separations,
+            notes=problem.notes,
+            settings=settings,
+        )
+
+
+def _separations(
+    problem: Problem, rows: Rows, plan: _Plan, seed: int, runtime: Runtime
+) -> tuple[Separation, ...]:
+    runtime.progress.say("Choosing k")
+    criteria = {k: relevance.MutualInformation(k=k) for k in KS if 4 * k <= plan.size(problem)}
+    choice = stopping.choose_k(
+        {k: partial(relevance.scorer, criterion, threads=1) for k, criterion in criteria.items()},
+        problem.X,
+        problem.y,
+        groups=problem.groups,
+        categorical=problem.categorical,
+        rows=rows,
+        seed=seed,
+        share=plan.share,
+        map=runtime.map,
+    )
+    return separations_of(choice, problem.names)
+
+
+_Run = tuple[Problem, Any, int]  # some rows, the procedure for them, and its seed
+
+
+def _selections(
+    problem: Problem, procedure: Any, plan: _Plan, seed: int, runtime: Runtime, *, spread: bool
+) -> Iterator[Subset]:
+    """Each run's selection. An executor gets whole runs; here, each run in turn has all the threads."""
+    runs = (_draw(problem, procedure, plan.size(problem), [seed, number]) for number in range(plan.runs))
+    return runtime.map(_select_alone, runs) if spread else (_select(run, runtime) for run in runs)
+
+
+def _draw(problem: Problem, procedure: Any, size: int, key: list[int]) -> _Run:
+    rng = np.random.default_rng(key)
+    rows = procedure.rows.subsample(len(problem.y), size, rng)
+    return problem.take(rows), evolve(procedure, rows=procedure.rows.take(rows)), int(rng.integers(2**32))
+
+
+def _select(run: _Run, runtime: Runtime) -> Subset:
+    problem, procedure, seed = run
+    if np.ptp(problem.y) == 0:  # a rare event may miss a subsample, which then tells nothing
+        return problem.keep
+    *_, ending = procedure(problem, runtime, keep=problem.keep, seed=seed)
+    return ending.subset
+
+
+def _select_alone(run: _Run) -> Subset:
+    with Runtime(threads=1) as runtime:
+        return _select(run, runtime)
+
+
+def _collect(selections: Iterator[Subset], conclude: Any, plan: _Plan, runtime: Runtime) -> Consensus:
+    """Whatever ends the runs early takes the finished ones along."""
+    subsets: list[Subset] = []
+    try:
+        while len(subsets) < plan.runs:
+            runtime.progress.say(f"Run {len(subsets) + 1} of {plan.runs}")
+            subsets.append(next(selections))
+    except BaseException as error:
+        if subsets:
+            error.result = conclude(subsets)  # type: ignore[attr-defined]
+            error.add_note(f"This exception's `result` holds {len(subsets)} of {plan.runs} runs.")
+        raise
+    return conclude(subsets)

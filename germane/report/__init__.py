@@ -1,0 +1,54 @@
+"""A result as one self-contained HTML page, for a reader who does not know the method."""
+
+from functools import cache
+from typing import Any
+
+import germane
+from germane import wording
+from germane.extras import require
+from germane.grid.ratings import THRESHOLDS
+from germane.grid.result import PROPERTIES
+from germane.record import Record, plain
+from germane.report.pictures import pictures
+from germane.result import describe
+from germane.validation.result import error
+
+__all__ = ["page"]
+
+
+def page(result: Record, X: Any = None, y: Any = None) -> str:
+    """The HTML for a result of `select`, `ifsmir`, `frequencies`, `reading_grid` or `validate`.
+
+    Args:
+        result: What to report.
+        X: The table that `select` was given. With it the page shows the target against each selected column,
+            and so shows some of the data.
+        y: Its target.
+    """
+    drawn = pictures(result, X, y)
+    template = _templates().get_template(f"{result.kind}.html")
+    settings = {name: value for name, value in plain(result)["settings"].items() if value not in (None, [])}
+    return template.render(result=result, pictures=drawn, settings=settings)
+
+
+@cache
+def _templates() -> Any:
+    jinja2 = require("jinja2", "plot")
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "counted": wording.counted,
+        "figure": wording.figure,
+        "p_value": wording.p_value,
+        "text": wording.printable,
+        "describe": describe,
+        "error": error,
+        "percent": "{:.0%}".format,
+    }
+    templates.globals |= {"version": germane.__version__, "properties": PROPERTIES, "limits": THRESHOLDS}
+    return templates

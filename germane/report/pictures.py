@@ -1,0 +1,98 @@
+"""The pictures of each report, as data URLs."""
+
+import warnings
+from base64 import b64encode
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+
+from germane import plot
+from germane.consensus import Consensus
+from germane.extras import require
+from germane.grid import Grid
+from germane.plot.canvas import WIDTH, height_for, share_legend, text
+from germane.plot.consensus import leading
+from germane.plot.selection import panel_layout
+from germane.result import Result
+from germane.validation import Validation
+
+Drawn = Iterator[tuple[str, Any]]  # a name for the template, and axes of the figure
+
+_MOST_PANELS = 48
+_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "germane", "font.size": 8.5}
+
+
+def pictures(result: Any, X: Any, y: Any) -> dict[str, str]:
+    """Each picture that suits the result, by name."""
+    with require("matplotlib.style", "plot").context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser sets the text, with its own fonts
+        return {name: _url(np.ravel(axes)[0].figure) for name, axes in _draw(result, X, y)}
+
+
+def _draw(result: Any, X: Any, y: Any) -> Drawn:
+    match result:
+        case Result():
+            return _selection(result, X, y)
+        case Consensus():
+            return _consensus(result)
+        case Grid():
+            return _grid(result)
+        case Validation():
+            return _validation(result)
+    raise TypeError(f"There is no report for {type(result).__name__}; pass a result of germane.")
+
+
+def _axes(height: float, shape: tuple[int, int] = (1, 1)) -> Any:
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(WIDTH, height), layout="constrained").subplots(*shape)
+
+
+def _url(figure: Any) -> str:
+    svg = BytesIO()
+    figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}"
+
+
+def _selection(result: Result, X: Any, y: Any) -> Drawn:
+    if result.features and X is not None:
+        shape, (_, height) = panel_layout(min(len(result.features), _MOST_PANELS))
+        yield "relations", plot.relations(result, X, y, _axes(height, shape))
+    if result.steps or result.rejected:
+        yield "path", plot.path(result, _axes(height_for(len(result.steps) + 1)))
+
+
+def _consensus(result: Consensus) -> Drawn:
+    yield "frequencies", plot.frequencies(result, _axes(height_for(len(leading(result)))))
+    if result.separations:
+        left, right = _axes(2.6, (1, 2))
+        yield "k", (plot.separation(result, left), plot.distributions(result, right))
+
+
+def _grid(result: Grid) -> Drawn:
+    rows = -(-len(result.criteria) // 3)
+    views = {
+        "P3": ("P3", "y"),
+        "P4": ("P4", "y"),
+        "P5": ("P5", "y"),
+        "P6 y": ("P6", "y"),
+        "P6 X": ("P6", "X"),
+    }
+    for name, (property, noise_in) in views.items():
+        axes = np.ravel(_axes(2.2 * rows + 0.3, (rows, min(3, len(result.criteria)))))
+        for ax, criterion in zip(axes, result.criteria, strict=False):
+            plot.curves(result, property, criterion, ax, noise_in=noise_in)
+            ax.set(title=text(criterion, 26), ylabel=ax.get_ylabel() if property == "P4" else "score")
+        for ax in axes[len(result.criteria) :]:
+            ax.set_axis_off()
+        share_legend(axes)
+        yield name, axes
+
+
+def _validation(result: Validation) -> Drawn:
+    yield "errors", plot.errors(result, _axes(height_for(2 * len(result.subsets) + 1)))
+    left, right = _axes(2.8, (1, 2))
+    share_legend([plot.costs(result, left), plot.costs(result, right, model="network")])
+    yield "costs", left

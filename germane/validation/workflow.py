@@ -1,0 +1,127 @@
+"""`validate`: split the rows, resolve each subset on the training part, and fit the models."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from germane.extras import require
+from germane.inputs import as_table, take_rows
+from germane.problem import Name, Problem
+from germane.procedure import Subset
+from germane.runtime import Runtime
+from germane.settings import Reading
+from germane.table import read
+from germane.validation.models import MODELS, Parts, encoded, fit, rmse
+from germane.validation.result import EVERYTHING, Candidate, Validation
+from germane.wording import listed
+from stopping.rows import Grouped, Indices, Series
+
+_SHARES = (3, 1, 1)
+_SPLITS = {
+    Series: ("The rows were split in order, so the test rows are the last fifth.",),
+    Grouped: ("The rows were split by whole groups, so the test rows come from unseen groups.",),
+}
+
+
+def validate(
+    X: Any,
+    y: Any,
+    subsets: Mapping[str, Any],
+    *,
+    seed: int = 0,
+    rows: Any = "auto",
+    missing: str = "fill",
+    categorical: Any = (),
+    groups: Any = None,
+    exclude: Any = (),
+    threads: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> Validation:
+    """The test error of three models on each subset of the columns, and on all of them.
+
+    The rows are split 3:1:1 for training, validation and test: at random, in order for a series, or by whole
+    groups. Scales, levels and the values for gaps come from the training rows alone. It needs scikit-learn.
+
+    The arguments not listed are those of `select`.
+
+    Args:
+        subsets: For each name, some columns, or a function `(X, y)` that returns columns or a result, as
+            `select` does. A function is given only the training rows. Columns that were chosen with all the
+            rows in view will look better than they are.
+    """
+    require("sklearn", "sklearn")
+    _check(subsets)
+    reading = {"seed": seed, "rows": rows, "missing": missing}
+    reading |= {"categorical": categorical, "groups": groups, "exclude": exclude}
+    settings = Reading(**reading)
+    problem, dependence = read(X, y, **reading)
+    split = dependence.split(len(problem.y), _SHARES, np.random.default_rng(settings.seed))
+    target = Parts(*(problem.y[part] for part in split))
+    chosen, notes = _resolved(subsets, X, y, problem, split[0])
+    with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
+        inputs = (_inputs(problem, columns, split) for columns in chosen.values())
+        tasks = ((model, each, target, settings.seed) for each in inputs for model in MODELS)
+        fits = runtime.interruptible(runtime.map(fit, tasks))
+        candidates = tuple(_candidates(chosen, fits, problem, runtime))
+    baseline = rmse(target.train.mean(), target.test)
+    sizes, remarks = tuple(map(len, split)), (*problem.notes, *_SPLITS.get(type(dependence), ()), *notes)
+    return Validation(problem.target, sizes, baseline, candidates, remarks, settings)
+
+
+def _check(subsets: Any) -> None:
+    if not isinstance(subsets, Mapping):
+        raise TypeError("subsets must map a name to columns or to a function, as in {'mine': ['a', 'b']}.")
+    if EVERYTHING in subsets:
+        raise ValueError(f"The name {EVERYTHING!r} is taken: that subset is always included.")
+
+
+def _resolved(
+    subsets: Mapping[str, Any], X: Any, y: Any, problem: Problem, train: Indices
+) -> tuple[dict[str, Subset], list[str]]:
+    """Each subset as columns of `problem.X`, and a note on any that the problem lacks."""
+    table, source = as_table(X), train if problem.source_rows is None else problem.source_rows[train]
+    places = _places(problem)
+    chosen, notes = {}, []
+    for label, subset in subsets.items():
+        if callable(subset):
+            subset = subset(take_rows(X, source), y if isinstance(y, str) else take_rows(y, source))
+        names = [table.names[j] for j in table.locate_all(getattr(subset, "features", subset))]
+        chosen[str(label)] = tuple(dict.fromkeys(places[name] for name in names if name in places))
+        if absent := [name for name in names if name not in places]:
+            notes.append(f"Subset {label!r} was fitted without {listed(absent)}, which cannot be a feature.")
+    return chosen | {EVERYTHING: tuple(range(problem.X.shape[1]))}, notes
+
+
+def _names(problem: Problem) -> tuple[Name, ...]:
+    """The user's name for each column of `problem.X`."""
+    return problem.columns(range(len(problem.names)))
+
+
+def _places(problem: Problem) -> dict[Name, int]:
+    """Where each of the user's columns is in `problem.X`. An exact copy is where its twin is."""
+    places = {name: place for place, name in enumerate(_names(problem))}
+    return places | {copy: places[name] for name, copies in problem.twins.items() for copy in copies}
+
+
+def _inputs(problem: Problem, columns: Subset, split: list[Indices]) -> Parts:
+    blocks = [Parts(*(np.empty((len(part), 0)) for part in split))]
+    for j in sorted(columns):
+        # What the problem holds in a gap was drawn from all rows, the test rows among them.
+        values = (
+            problem.X[:, j] if problem.gaps is None else np.where(problem.gaps[:, j], np.nan, problem.X[:, j])
+        )
+        blocks.append(encoded(Parts(*(values[part] for part in split)), categorical=j in problem.categorical))
+    return Parts(*map(np.hstack, zip(*blocks, strict=True)))
+
+
+def _candidates(
+    chosen: dict[str, Subset], fits: Any, problem: Problem, runtime: Runtime
+) -> Iterator[Candidate]:
+    names = _names(problem)
+    for label, columns in chosen.items():
+        runtime.progress.say(f"Fitting models to {label}")
+        yield Candidate(label, tuple(names[j] for j in columns), tuple(islice(fits, len(MODELS))))
