@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 from threading import Lock
@@ -17,8 +18,16 @@ def _libraries(modules_loaded: int) -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _limit() -> Any:
+    return _libraries(len(sys.modules)).limit(limits=1)
+
+
 class _Hold:
-    """The limit is one for the whole process: the first to come sets it, and the last to go lifts it."""
+    """Some libraries have one limit for the process, and others one for each thread. This sets both.
+
+    The first caller to come sets the former and the last to go lifts it. Both do so through one keeper
+    thread, since threadpoolctl lets only the thread that set such a limit change it.
+    """
 
     def __init__(self) -> None:
         self._reset()
@@ -26,21 +35,24 @@ class _Hold:
             os.register_at_fork(after_in_child=self._reset)
 
     def _reset(self) -> None:
-        self._lock, self._holders = Lock(), 0
+        self._lock, self._holders, self._keeper = Lock(), 0, ThreadPoolExecutor(1, "germane")
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._holders:
-                self._limit = _libraries(len(sys.modules)).limit(limits=1)
+                self._shared = self._keeper.submit(_limit).result()
             self._holders += 1
         try:
-            yield
+            with _limit():
+                yield
         finally:
             with self._lock:
                 self._holders -= 1
                 if not self._holders:
-                    self._limit.restore_original_limits()
+                    self._keeper.submit(self._shared.__exit__, None, None, None).result()
+                    self._keeper.shutdown()
+                    self._keeper = ThreadPoolExecutor(1, "germane")
 
 
 one_blas_thread = _Hold()

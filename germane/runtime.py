@@ -76,7 +76,7 @@ class Runtime:
         if self._executor is not None:
             results = _spread(self._executor, partial(_in_worker, function), tasks, _IN_FLIGHT)
         elif self.threads > 1 and len(first) > 1:
-            results = _spread(self._pool, function, tasks, 2 * self.threads)
+            results = _spread(self._pool, partial(_in_worker, function), tasks, 2 * self.threads)
         else:
             results = (function(task) for task in tasks)
         for result in results:
@@ -101,8 +101,9 @@ class Runtime:
     def interruptible(self, items: Iterator[T]) -> Iterator[T]:
         """`items`, computed on a second thread: Ctrl-C cannot reach a thread that is in compiled code."""
         helper, context, end = ThreadPoolExecutor(1, "germane"), copy_context(), object()
+        advance = partial(_in_worker, lambda items: next(items, end))
         self._exit.callback(helper.shutdown, wait=False)
-        while (item := _awaited(helper.submit(context.run, next, items, end))) is not end:  # type: ignore[arg-type]
+        while (item := _awaited(helper.submit(context.run, advance, items))) is not end:
             yield item  # type: ignore[misc]
 
     def _tick(self) -> None:

@@ -13,8 +13,10 @@ from germane.selection import select
 if not TYPE_CHECKING:
     require("sklearn", "sklearn")
 
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 
@@ -79,12 +81,22 @@ class Selector(SelectorMixin, BaseEstimator):
         self.result_ = select(X, y, **self.get_params(deep=False) | ({} if rows is None else {"rows": rows}))
         return self
 
+    def transform(self, X: Any) -> Any:
+        """The selected columns of `X`."""
+        if not hasattr(X, "columns"):
+            return super().transform(X)
+        # scikit-learn would first cast the whole frame to one type, which dates and factors do not survive.
+        support = self.get_support()
+        validate_data(self, X, skip_check_array=True, reset=False)
+        reduced = _safe_indexing(X, support, axis=1)
+        output = getattr(self, "_sklearn_output_config", {}).get(
+            "transform", get_config()["transform_output"]
+        )
+        return np.array(reduced) if output == "default" else reduced
+
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self, "result_")
         return np.isin(np.arange(self.n_features_in_), self.result_.indices)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "result_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

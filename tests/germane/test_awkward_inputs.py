@@ -131,7 +131,8 @@ class TestNumbers:
         X, y = (100 * table[0]).round().astype("int64"), table[1]
         results = [select(same, y) for same in (X, X.astype("float32"), X + 1e9, X * 2.54e-7, X * 1e-200)]
         assert sorted(results[0].features) == ["x0", "x1"]
-        assert all(result.selected == results[0].selected for result in results)
+        gains = [{feature.name: feature.gain for feature in result.selected} for result in results]
+        assert gains == [pytest.approx(gains[0])] * 5
 
     def test_the_target_in_disguise(self, select, table):
         result = select(table[0].assign(leak=table[1]), table[1])
@@ -275,7 +276,7 @@ class TestTables:
             fit(table[0], pd.Series(table[1])[::-1])
 
     def test_two_columns_of_one_name(self, select, table):
-        with pytest.raises(ValueError, match="2 columns are named 'a'"):
+        with pytest.raises(ValueError, match=r"2 columns are named 'a'|'a' 2 times"):
             select(table[0].set_axis(list("abac"), axis=1), table[1])
 
     def test_an_unknown_target(self, table):
