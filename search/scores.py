@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from search.step import Step, Subset
 
@@ -16,7 +17,12 @@ def checked(features: Iterable[int], keep: Iterable[int]) -> tuple[Subset, Subse
 
 
 def _indices(features: Iterable[int]) -> Subset:
-    return tuple(dict.fromkeys(map(whole, features)))
+    return tuple(dict.fromkeys(map(whole, several(features))))
+
+
+def several(numbers: Iterable[float] | float) -> Iterable[Any]:
+    """R hands a vector of one over as a scalar."""
+    return numbers if isinstance(numbers, Iterable) else [numbers]
 
 
 def whole(number: float) -> int:
@@ -26,8 +32,7 @@ def whole(number: float) -> int:
 
 def ask(score: Score, base: Subset, additions: Sequence[Subset]) -> list[float]:
     """One batch of scores, checked: a NaN would make every comparison after it arbitrary."""
-    answer = score(base, additions)
-    values = [float(value) for value in (answer if isinstance(answer, Iterable) else [answer])]
+    values = [float(value) for value in several(score(base, additions))]
     if len(values) != len(additions) or any(map(math.isnan, values)):
         raise ValueError("The score must return one number for each addition, and never NaN.")
     return values

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from math import comb, log10
+from math import comb, lgamma, log, log10
 
-from search.scores import Score, ask, checked, step_to, whole
+from search.scores import Score, ask, checked, several, step_to, whole
 from search.step import Step, Subset
 
 MOST_SUBSETS = 10_000_000
@@ -26,20 +26,25 @@ def exhaustive(
     """
     free, kept = checked(features, keep)
     extras = range(1, len(free) + 1)
-    wanted = extras if sizes is None else {whole(size) - len(kept) for size in sizes}
+    wanted = extras if sizes is None else {whole(size) - len(kept) for size in several(sizes)}
     counts = [count for count in extras if count in wanted]
     _refuse_too_many(len(free), counts)
     return _best_of_each_size(score, free, kept, counts)
 
 
 def _refuse_too_many(features: int, counts: list[int]) -> None:
-    total = 2**features - 1 if len(counts) == features else sum(comb(features, count) for count in counts)
-    if total > MOST_SUBSETS:
-        shown = f"{total:,}" if total < 10**21 else f"about 10^{log10(total):.0f}"
-        raise ValueError(
-            f"An exhaustive search of {features} features would score {shown} subsets, and the limit is "
-            f"{MOST_SUBSETS:,}; limit their size, or use a floating search."
-        )
+    logs = [(lgamma(features + 1) - lgamma(n + 1) - lgamma(features - n + 1)) / log(10) for n in counts]
+    largest = max(logs, default=0)
+    if largest > 20:  # counting exactly would itself take long
+        shown = f"about 10^{largest + log10(sum(10 ** (each - largest) for each in logs)):.0f}"
+    elif (total := sum(comb(features, count) for count in counts)) > MOST_SUBSETS:
+        shown = f"{total:,}"
+    else:
+        return
+    raise ValueError(
+        f"An exhaustive search of {features} features would score {shown} subsets, and the limit is "
+        f"{MOST_SUBSETS:,}; limit their size, or use a floating search."
+    )
 
 
 def _best_of_each_size(score: Score, free: Subset, keep: Subset, counts: list[int]) -> Iterator[Step]:

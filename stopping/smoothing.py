@@ -41,11 +41,6 @@ class KChoice:
         """The k with the largest t of any feature. A mean would be ruled by the irrelevant ones."""
         return self.ks[int(self.t.max(axis=1).argmax())]
 
-    @property
-    def feature(self) -> int:
-        """The feature that has that t."""
-        return int(self.t.max(axis=0).argmax())
-
 
 def choose_k(
     binds: Mapping[int, Bind],

@@ -38,8 +38,6 @@ def _templates() -> Any:
         loader=jinja2.PackageLoader(__name__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     templates.filters |= {
         "counted": wording.counted,

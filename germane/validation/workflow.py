@@ -17,13 +17,10 @@ from germane.table import read
 from germane.validation.models import MODELS, Parts, encoded, fit, rmse
 from germane.validation.result import EVERYTHING, Candidate, Validation
 from germane.wording import listed
-from stopping.rows import Grouped, Indices, Series
+from stopping.rows import Grouped, Indices, Rows, Series
 
 _SHARES = (3, 1, 1)
-_SPLITS = {
-    Series: ("The rows were split in order, so the test rows are the last fifth.",),
-    Grouped: ("The rows were split by whole groups, so the test rows come from unseen groups.",),
-}
+_STRETCHES = 25
 
 
 def validate(
@@ -43,8 +40,9 @@ def validate(
 ) -> Validation:
     """The test error of three models on each subset of the columns, and on all of them.
 
-    The rows are split 3:1:1 for training, validation and test: at random, in order for a series, or by whole
-    groups. Scales, levels and the values for gaps come from the training rows alone. It needs scikit-learn.
+    The rows are split 3:1:1 for training, validation and test: at random, by whole groups, in order for
+    `rows="series"`, or in whole stretches if they only look like a series. Scales, levels and the values for gaps
+    come from the training rows alone. It needs scikit-learn.
 
     The arguments not listed are those of `select`.
 
@@ -59,6 +57,7 @@ def validate(
     reading |= {"categorical": categorical, "groups": groups, "exclude": exclude}
     settings = Reading(**reading)
     problem, dependence = read(X, y, **reading)
+    dependence, manner = _for_splitting(dependence, len(problem.y), stated=settings.rows == "series")
     split = dependence.split(len(problem.y), _SHARES, np.random.default_rng(settings.seed))
     target = Parts(*(problem.y[part] for part in split))
     chosen, notes = _resolved(subsets, X, y, problem, split[0])
@@ -68,7 +67,7 @@ def validate(
         fits = runtime.interruptible(runtime.map(fit, tasks))
         candidates = tuple(_candidates(chosen, fits, problem, runtime))
     baseline = rmse(target.train.mean(), target.test)
-    sizes, remarks = tuple(map(len, split)), (*problem.notes, *_SPLITS.get(type(dependence), ()), *notes)
+    sizes, remarks = tuple(map(len, split)), (*problem.notes, *manner, *notes)
     return Validation(problem.target, sizes, baseline, candidates, remarks, settings)
 
 
@@ -77,6 +76,19 @@ def _check(subsets: Any) -> None:
         raise TypeError("subsets must map a name to columns or to a function, as in {'mine': ['a', 'b']}.")
     if EVERYTHING in subsets:
         raise ValueError(f"The name {EVERYTHING!r} is taken: that subset is always included.")
+
+
+def _for_splitting(rows: Rows, n: int, *, stated: bool) -> tuple[Rows, list[str]]:
+    """How to split, and a note on it unless that is at random."""
+    if isinstance(rows, Grouped):
+        return rows, ["The rows were split by whole groups."]
+    if not isinstance(rows, Series):
+        return rows, []
+    if stated:
+        return rows, ["The rows were split in order, so the test rows are the last fifth."]
+    # Rows that merely look like a series are often batches, and the last batch is not a future to foretell.
+    note = 'The rows were split in whole stretches. To test on the last fifth, set rows="series".'
+    return Grouped(np.arange(n) * _STRETCHES // n), [note]
 
 
 def _resolved(
