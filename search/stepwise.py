@@ -108,9 +108,9 @@ class _Search:
     def move(
         self, finding: Finding, added: Subset = (), removed: Subset = (), loss: float = 0
     ) -> Decision | None:
-        """Only a drop may return to a subset, so the search ends."""
+        """No subset is visited twice: it was left for a reason, and so the search ends."""
         subset = _without(self.subset, *removed) + added
-        if added and (len(subset) > self.most or frozenset(subset) in self.visited):
+        if (added and len(subset) > self.most) or frozenset(subset) in self.visited:
             return None
         return Decision(
             subset, self.score + finding.gain * bool(added) - loss, added, removed, finding=finding
@@ -132,16 +132,16 @@ class _Search:
         return [beside[f.features] for f in sorted(alone, key=_log_p) if beside[f.features].gain < f.gain / 2]
 
     def swaps(self) -> Iterator[Decision | None]:
-        """A rival takes a member's place if it adds to the member more than the member adds to it."""
+        """A rival takes a member's place if it is significant given the member, and not the reverse."""
         for member in _without(self.subset, *self.keep):
             for rival in sorted(self.rivals(member), key=_log_p)[:MOST_RIVALS]:
-                if rival.log_p < 0:
+                if rival.log_p < log(self.alpha):
                     others = _without(self.subset, member)
                     (held,), (taken,) = (
                         self.ask(others + rival.features, [member]),
                         self.ask(others, rival.features),
                     )
-                    if rival.log_p < held.log_p:
+                    if held.log_p > log(self.alpha):
                         yield self.move(taken, rival.features, (member,), self.in_place_of(member)[0].gain)
 
     def teams(self) -> Iterator[Decision | None]:
