@@ -18,6 +18,7 @@ Kind = Literal["number", "time", "category"]
 Values = NDArray[np.float64]
 
 _R_INTEGER_NA = np.iinfo(np.int32).min  # reticulate hands R's integer NA over as this value
+_FEW_LEVELS = 10  # so many numerals among words may be just more levels
 _READERS: dict[Kind, Callable[[Name, list[str]], Values]] = {
     "number": spelling.numbers,
     "time": spelling.times,
@@ -113,19 +114,21 @@ def _lookalikes(levels: Iterable[str]) -> tuple[str, ...]:
 
 
 def _as_quantities(name: Name, texts: NDArray[Any], codes: NDArray[np.intp]) -> Column | None:
-    """The column as numbers or times, if at least half of its cells are that. The rest must then be gaps."""
+    """The column as numbers or times, if most cells or most distinct cells are. The rest must be gaps."""
     filled = np.array([text.casefold() not in spelling.NUMBER_GAPS for text in texts])
     for kind, read in _READERS.items():
         readings = np.full(len(texts), np.nan)
         readings[filled] = read(name, texts[filled].tolist())
         values = readings[codes]
         stray = filled[codes] & np.isnan(values)
-        if np.count_nonzero(~np.isnan(values)) < max(1, stray.sum()):
+        most_cells = np.count_nonzero(~np.isnan(values)) >= max(1, stray.sum())
+        most_levels = np.count_nonzero(~np.isnan(readings)) > max(_FEW_LEVELS, filled.sum() / 2)
+        if not (most_cells or most_levels):
             continue
         if stray.any():
             raise ValueError(
                 f"Column {name!r} holds {kind}s, but data row {stray.argmax() + 1} has "
-                f"{texts[codes[stray.argmax()]]!r}: correct that cell, or declare the column categorical."
+                f"{texts[codes[stray.argmax()]]!r}: correct that cell, exclude the column, or declare it categorical."
             )
         return Column(values, kind)
     spelling.refuse_units(name, texts[filled].tolist())

@@ -84,6 +84,9 @@ class Record:
     def __str__(self) -> str:
         return self.view().text()
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_html_(self) -> str:
         return self.view().html()
 

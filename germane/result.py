@@ -66,7 +66,7 @@ class Feature:
     kept: bool
 
 
-@frozen
+@frozen(repr=False)
 class Result(Record):
     """A selection, and how it came about. It prints as a table.
 
@@ -144,17 +144,21 @@ def _some(names: tuple[Name, ...], most: int = 4) -> str:
     return ", ".join(map(str, names[:most])) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
+def in_words(step: Step) -> str:
+    """What a move adds or removes."""
+    added, removed = _some(step.added), _some(step.removed)
+    return f"{added} in place of {removed}" if added and removed else added or f"removing {removed}"
+
+
 def describe(step: Step) -> str:
     """A move in words, with its figures."""
-    added, removed = _some(step.added), _some(step.removed)
-    move = f"{added} in place of {removed}" if added and removed else added or f"removing {removed}"
     figures = {
         "gain": wording.figure(step.gain),
         "p-value": wording.p_value(step.p_value),
         "needed": wording.p_value(step.threshold),
     }
     details = ", ".join(f"{label} {text}" for label, text in figures.items() if text)
-    return f"{move} ({details})" if details else move
+    return f"{in_words(step)} ({details})" if details else in_words(step)
 
 
 def named(move: Move, problem: Problem) -> Step:

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from contextvars import copy_context
 from functools import partial
 from itertools import chain, islice
+from threading import Thread
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -100,11 +101,9 @@ class Runtime:
 
     def interruptible(self, items: Iterator[T]) -> Iterator[T]:
         """`items`, computed on a second thread: Ctrl-C cannot reach a thread that is in compiled code."""
-        helper, context, end = ThreadPoolExecutor(1, "germane"), copy_context(), object()
-        advance = partial(_in_worker, lambda items: next(items, end))
-        self._exit.callback(helper.shutdown, wait=False)
-        while (item := _awaited(helper.submit(context.run, advance, items))) is not end:
-            yield item  # type: ignore[misc]
+        end: Any = object()
+        while (item := _awaited(_started(partial(next, items, end)))) is not end:
+            yield item
 
     def _tick(self) -> None:
         if self._closed:
@@ -154,6 +153,22 @@ def _spread(
     finally:
         for future in pending:
             future.cancel()
+
+
+def _started(work: Callable[[], T]) -> Future[T]:
+    """`work` on a thread of its own. A pool's thread would not do: a process forked from one cannot exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            with one_blas_thread():
+                result = work()
+            future.set_result(result)
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=copy_context().run, args=(run,), name="germane", daemon=True).start()
+    return future
 
 
 def _awaited(future: Future[T]) -> T:

@@ -12,7 +12,7 @@ from germane.journal import Journal, digest
 from germane.problem import Problem
 from germane.procedure import Ending, Move, Procedure
 from germane.record import plain
-from germane.result import Result, conclude, describe, named
+from germane.result import Result, conclude, in_words, named
 from germane.runtime import Runtime
 from germane.settings import Settings, is_ours
 from germane.table import read
@@ -129,7 +129,7 @@ def _follow(
     try:
         while isinstance(event := next(events), Move):
             moves.append(event)
-            runtime.progress.say(f"Step {len(moves)}: {describe(named(event, problem))}")
+            runtime.progress.say(f"Step {len(moves)}: {in_words(named(event, problem))}")
     except BaseException as error:
         cause = (
             "Interrupted" if isinstance(error, KeyboardInterrupt) else f"Failed with {type(error).__name__}"

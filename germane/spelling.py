@@ -22,12 +22,13 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_WITH_UNIT = re.compile(r"[<>~≤≥]?\s*[+-]?\d+(?:[.,]\d+)*\s*[^\d\s]{0,8}\d?")
+_WITH_UNIT = re.compile(r"[<>~≤≥]?\s*[+-]?\d+(?:[.,]\d+)*\s*([^\d\s]{0,8}\d?)")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = re.compile(r"(\d{1,3}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 _YEAR_FIRST = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?(?:[ T].*)?|\d{4}-\d\d")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)((?:,? .*)?)")
+_YEAR_AT_EITHER_END = re.compile(r"\d\d-\d\d-\d\d(?: .*)?")
 _NAMED_MONTH = re.compile(
     rf"(?:[a-z]+,? )?(?:\d\d?\.?[- ]?{_MONTH}[-, ]*\d\d|{_MONTH} \d\d?,? \d\d|{_MONTH}[- ]\d{{4}}).*",
     re.IGNORECASE,
@@ -75,7 +76,8 @@ def _with_mark(texts: Sequence[str], mark: str) -> NDArray[np.float64]:
 
 def refuse_units(name: Name, texts: Sequence[str]) -> None:
     """Refuse measurements such as '12.5 kg', which would otherwise pass for categories or identifiers."""
-    if len(texts) > 20 and all(map(_WITH_UNIT.fullmatch, texts)):
+    units = {match and match[1] for match in map(_WITH_UNIT.fullmatch, texts)}
+    if len(texts) > 20 and None not in units and len(units) <= 3:
         raise ValueError(
             f"Column {name!r} holds numbers with units, such as {texts[0]!r}: "
             "remove the units, exclude the column, or declare it categorical."
@@ -98,10 +100,12 @@ def times(name: Name, texts: Sequence[str]) -> NDArray[np.float64]:
         return day_first
     month_first = _dates([_unambiguous(text, day_first=False) for text in texts])
     lead = np.isnan(month_first).sum() - np.isnan(day_first).sum()
-    if lead == 0 and (differ := np.abs(day_first - month_first) > 0).any():
+    doubtful = (lead == 0) & (np.abs(day_first - month_first) > 0)
+    doubtful |= ~np.isnan(day_first) & [bool(_YEAR_AT_EITHER_END.fullmatch(text)) for text in texts]
+    if doubtful.any():
         raise ValueError(
-            f"In column {name!r}, {texts[differ.argmax()]!r} may have the day or the month first: "
-            "write the dates as year-month-day."
+            f"In column {name!r}, the order of day, month and year in {texts[doubtful.argmax()]!r} is "
+            "unclear: write the dates as in 2024-12-31."
         )
     return day_first if lead >= 0 else month_first
 

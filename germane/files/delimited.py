@@ -20,6 +20,7 @@ from germane.inputs import MAX_CELLS, MAX_ROWS, check_size
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _HEAD_LINES, _HEAD_CHARACTERS = 300, 2**21  # how much of a file settles its layout
 _HEAD_CELLS = 20_000  # and its decimal mark
+_WIDE = 1000  # columns from which pandas reads a file faster whole than in pieces
 _EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
 Opener = Callable[[], IO[bytes]]
@@ -72,10 +73,11 @@ class _Body:
             warnings.simplefilter("error", pd.errors.ParserWarning)
             warnings.simplefilter("error", pd.errors.DtypeWarning)
             layout = {"sep": self.delimiter, "names": range(self.width), "index_col": False}
+            options = {"low_memory": self.width < _WIDE, **options}
             try:
                 return pd.read_csv(text, skipinitialspace=True, keep_default_na=False, **layout, **options)
             except pd.errors.DtypeWarning:  # read in pieces, a column came out as numbers here and text there
-                return self.parse(low_memory=False, **options)
+                return self.parse(**options | {"low_memory": False})
             except (pd.errors.ParserError, pd.errors.ParserWarning):
                 self.check_widths()
                 raise ValueError("The file has a quotation mark that is never closed.") from None
