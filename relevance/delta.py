@@ -11,8 +11,10 @@ from relevance.checks import known_scale
 from relevance.crew import Crew
 from relevance.criterion import INVARIANCES, Batch, Criterion, hire
 from relevance.kernels.lanes import WIDTH
-from relevance.kernels.nearest import squares_by_candidate, squares_by_leaf
-from relevance.kernels.tree import arrange, by_leaf, in_lanes, new_search, passes, plant, search_cost
+from relevance.kernels.nearest import merge, squares_by_leaf, squares_on_a_line, squares_within
+from relevance.kernels.ranks import ranked
+from relevance.kernels.rings import new_ring, squares_by_candidate
+from relevance.kernels.tree import arrange, by_leaf, new_search, passes, plant, search_cost
 from relevance.sample import Columns, Sample, Subset, cells, standardised
 
 
@@ -72,7 +74,7 @@ def _scores(
     if len(y) == 0:
         return scores
     base, additions = X.varying(base), [X.varying(addition) for addition in additions]
-    share = len(base) > 2 or (len(base) > 0 and n <= 3000 * len(base) ** 3)
+    share = _should_share(X, base)
     shared = {i: a[0] for i, a in enumerate(additions) if share and len(a) == 1 and a[0] not in X.categorical}
     rest = {i: base + a for i, a in enumerate(additions) if i not in shared and (base or a)}
     cost = sum(search_cost(n, len(subset), 1) for subset in rest.values())
@@ -83,32 +85,33 @@ def _scores(
     return scores
 
 
-def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
-    """The sum over rows of the mean squared difference to their nearest neighbours.
+def _should_share(X: Columns, base: Subset) -> bool:
+    """Sharing loses if the base rules out little: it is one long column, or hundreds of rows are equal in it."""
+    n = X.values.shape[1]
+    if not base or (len(base) == 1 and n > 8000):
+        return False
+    if n <= 1000:
+        return True
+    equal = np.bincount(cells(ranked(X.values[list(base), :: n // 500])))  # in a sample of the rows
+    return n * (equal * (equal - 1)).sum() < 500 * equal.sum() ** 2
 
-    Equal rows are each other's neighbours, so they are merged into one point and summed in closed form.
-    """
+
+def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
+    """The sum over rows of the mean squared difference to their nearest neighbours."""
     if not subset:
         return float(2 * y.shape[1] * y.var(axis=1, ddof=1).sum())
-    points, ranks = X.coordinates(subset), X.ranks[list(subset)]
-    if not X.tied[list(subset)].all():
-        spread = np.repeat([[1.0], [0.0]], y.shape[1], axis=1)
-        return _squares_of_singles(points, arrange(points, ranks), y, spread, crew)
-    cell = cells(ranks)
-    rows = np.bincount(cell)
-    means = np.array([np.bincount(cell, target) for target in y]) / rows
-    within = np.bincount(cell, ((y - means[:, cell]) ** 2).sum(axis=0))
-    total = float(2 * (within * rows / np.maximum(rows - 1, 1)).sum())
-    if rows.min() > 1:
-        return total
-    member = np.empty_like(rows)
-    member[cell] = np.arange(len(cell))
-    points = points.take(member, axis=1)
-    return total + _squares_of_singles(points, arrange(points, None), means, np.array([rows, within]), crew)
+    member, means, spread = merge(cells(ranked(X.values[list(subset)])), y)
+    if spread[0].min() > 1:
+        return squares_within(spread)
+    points = X.coordinates(subset).take(member, axis=1)
+    if len(points) == 1:
+        return squares_within(spread) + squares_on_a_line(points[0], means, spread)
+    return squares_within(spread) + _squares_in_a_tree(points, means, spread, crew)
 
 
-def _squares_of_singles(points: NDArray, order: NDArray, y: NDArray, spread: NDArray, crew: Crew) -> float:
-    """The same sum over the points that stand for one row. `spread` is as `squares_by_leaf` takes it."""
+def _squares_in_a_tree(points: NDArray, y: NDArray, spread: NDArray, crew: Crew) -> float:
+    """The same sum over the merged points that stand for one row."""
+    order = arrange(points)
     tree, n = plant(points, order, euclidean=True), len(order)
     y, spread = (by_leaf(values, order).reshape(len(values), -1) for values in (y, spread))
     out = np.empty((y.shape[1] // WIDTH, WIDTH))
@@ -122,17 +125,18 @@ def _squares_of_singles(points: NDArray, order: NDArray, y: NDArray, spread: NDA
 
 def _squares_sharing(X: Columns, y: NDArray, crew: Crew, base: Subset, columns: Sequence[int]) -> list[float]:
     """`_squares` for each of some numeric columns with the base, which is searched once for many of them."""
-    points, n = X.coordinates(base), y.shape[1]
-    order = arrange(points, X.ranks[list(base)])
+    points = X.coordinates(base)
+    order = arrange(points)
     tree, y = plant(points, order, euclidean=True), y.take(order, axis=1)
+    cost = 10 * search_cost(len(order), len(points) + 1, 1)
 
     def sums(candidates: NDArray, part: slice) -> NDArray:
-        return squares_by_candidate(tree, new_search(tree), y, candidates, part.start, part.stop).ravel()
+        return squares_by_candidate(
+            tree, new_search(tree), new_ring(tree), y, candidates, part.start, part.stop
+        )
 
     def one_pass(some: Sequence[int]) -> NDArray:
-        candidates = in_lanes(X.values, some, order)
-        return sum(crew.over(partial(sums, candidates), n, 10 * search_cost(n, len(points) + 1, 1)))[
-            : len(some)
-        ]
+        candidates = by_leaf(X.values[list(some)], order)
+        return np.sum(crew.over(partial(sums, candidates), len(order), cost), axis=0)
 
     return [total for some in passes(columns) for total in one_pass(some)]

@@ -43,7 +43,7 @@ def entropy(X: ArrayLike, k: int = 6) -> float:
 def _boxes(columns: NDArray, k: int, crew: Crew) -> NDArray[np.float64]:
     """For each row, the distance to its k-th neighbour, and the rows strictly inside it and up to it."""
     d, n = columns.shape
-    order = arrange(columns, None)
+    order = arrange(columns)
     tree, ks = plant(columns, order), by_leaf(np.full(n, float(k)), order)
 
     def measure(part: slice) -> NDArray:

@@ -45,7 +45,7 @@ def sliding(job: Job, columns: Sequence[int], crew: Crew) -> NDArray[np.int64]:
     which = np.array(columns, np.intp)
 
     def totals(part: slice) -> NDArray[np.int64]:
-        return permutation_totals(job.X.ranks, which[part], job.y.ranks[0], job.k, job.psi)
+        return permutation_totals(job.X.values, which[part], job.y.values[0], job.k, job.psi)
 
     cost = len(which) * job.rows * (1e-8 + 2e-10 * (job.k * job.rows) ** 0.5)
     return np.concatenate([which[:0], *crew.over(totals, len(which), cost)])
@@ -67,7 +67,7 @@ def should_share(job: Job, base: Subset, candidates: int) -> bool:
 def sharing(job: Job, base: Subset, columns: Sequence[int], crew: Crew) -> NDArray[np.int64]:
     """Each of some numeric columns with the base, which is searched once for many of them."""
     values, y = job.X.values[list(base)], job.y.values[job.y.varying()[0]]
-    order = arrange(values, job.X.ranks[list(base)])
+    order = arrange(values)
     span = max(job.X.values.max(), y.max()) - min(job.X.values.min(), y.min())
     tree, in_y, y = plant(values, order)._replace(span=float(span)), margin(y[None]), y[order]
 
@@ -109,7 +109,7 @@ def _joint_space(job: Job, subset: Subset) -> tuple[NDArray, NDArray]:
     if not levels:
         return joint, np.full(job.rows, job.k, joint.dtype)
     joint = joint.astype(np.float64)
-    cell = cells(job.X.ranks[[subset[i] for i in levels]])
+    cell = cells(joint[levels].astype(np.intp))
     joint[levels] *= 4 * np.ptp(joint, axis=1).max()
     return joint, np.minimum(job.k, np.bincount(cell)[cell] - 1.0)
 
@@ -117,7 +117,7 @@ def _joint_space(job: Job, subset: Subset) -> tuple[NDArray, NDArray]:
 def _total(job: Job, in_y: dict[np.dtype, Margin], crew: Crew, subset: Subset) -> int:
     joint, ks = _joint_space(job, subset)
     split = len(subset)
-    order = arrange(joint, _plane(job, subset) if len(joint) == 2 else None)
+    order = arrange(joint)
     tree, margins = plant(joint, order), (margin(joint[:split]), in_y[joint.dtype])
     ks = by_leaf(ks, order)
     leaves = tree.corners[: len(ks) * len(joint)].reshape(len(ks), len(joint), WIDTH)
@@ -131,7 +131,3 @@ def _total(job: Job, in_y: dict[np.dtype, Margin], crew: Crew, subset: Subset) -
         return terms(job.psi, ks[part], sides).ravel()[: job.rows - part.start * WIDTH].sum()
 
     return sum(crew.over(total, len(ks), search_cost(job.rows, len(joint), job.k), BOXES))
-
-
-def _plane(job: Job, subset: Subset) -> Sequence[NDArray]:
-    return job.X.ranks[subset[0]], job.y.ranks[job.y.varying()[0]]

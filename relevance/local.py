@@ -12,6 +12,7 @@ from relevance.checks import enough_rows, known_scale, whole
 from relevance.crew import Crew
 from relevance.criterion import INVARIANCES, Batch, Criterion, hire
 from relevance.kernels.fits import distances_from, local_fits
+from relevance.kernels.ranks import argsort
 from relevance.sample import Columns, Sample, Subset, standardised
 
 DISTANCES = 2**16  # in a slice, so that they stay in the processor's cache
@@ -91,6 +92,6 @@ def _curve(X: Columns, y: NDArray, ks: NDArray, crew: Crew, subset: Subset) -> N
 
     def sums(part: slice) -> NDArray[np.float64]:
         distances = distances_from(columns, part.start, part.stop)
-        return local_fits(table, distances, np.argsort(distances), ks)
+        return local_fits(table, distances, argsort(distances), ks)
 
     return np.sum(crew.over(sums, n, _cost(n, len(columns)), max(1, DISTANCES // n)), axis=0) / n

@@ -42,14 +42,12 @@ class Columns:
 
     Attributes:
         values: The scaled columns. A categorical one holds level codes from 0.
-        ranks: Doubled mid-ranks.
-        tied: For each column, whether a value repeats.
+        tied: For each column, whether a value repeats. It is known only if the values are ranks.
         constant: The columns with only one value.
         categorical: The columns of level codes.
     """
 
     values: NDArray
-    ranks: NDArray
     tied: NDArray[np.bool_]
     constant: frozenset[int]
     categorical: frozenset[int]
@@ -59,20 +57,20 @@ class Columns:
         cls, table: NDArray, scale: str | None, crew: Crew, categorical: frozenset[int] = frozenset()
     ) -> "Columns":
         n, p = table.shape
-        ranks, tied = np.empty((p, n), rank_type(n)), np.empty(p, bool)
-        values = ranks if scale == "ranks" else np.empty((p, n))
+        values, tied = np.empty((p, n), rank_type(n) if scale == "ranks" else np.float64), np.ones(p, bool)
 
         def fill(part: slice) -> None:
             columns = np.require(table.T[part], requirements="CW")
-            fill_ranks(columns, ranks[part], tied[part])
-            if scale != "ranks":
+            if scale == "ranks":
+                fill_ranks(columns, values[part], tied[part])
+            else:
                 values[part] = standardised(columns) if scale == "standard" else columns
 
         crew.over(fill, p, cost=1e-8 * n * p)
         for c in categorical:
-            values[c] = np.unique(ranks[c], return_inverse=True)[1]
-        constant = frozenset(int(c) for c in tied.nonzero()[0] if ranks[c].min() == ranks[c].max())
-        return cls(values, ranks, tied, constant, categorical)
+            values[c] = np.unique(table[:, c], return_inverse=True)[1]
+        constant = (values.min(axis=1) == values.max(axis=1)).nonzero()[0].tolist() if tied.any() else ()
+        return cls(values, tied, frozenset(constant), categorical)
 
     @classmethod
     def euclidean(cls, sample: Sample, scale: str | None, crew: Crew) -> "Columns":
@@ -106,25 +104,24 @@ def one_hot(codes: NDArray) -> NDArray[np.float64]:
 
 
 def cells(ranks: NDArray) -> NDArray[np.intp]:
-    """For each row, a code from 0 that it shares with the rows equal to it in all these columns."""
-    codes, count = np.zeros(ranks.shape[1], np.intp), 1
-    for column in ranks:
-        level = np.cumsum(np.bincount(column) > 0) - 1
-        codes, count = codes * (level[-1] + 1) + level[column], count * (level[-1] + 1)
-        if count > len(codes):
-            distinct, codes = np.unique(codes, return_inverse=True)
-            count = len(distinct)
-    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+    """For each row, a code below 2n that it shares with the rows equal to it. One column is its own code."""
+    codes = ranks[0].astype(np.intp)
+    for column in ranks[1:]:
+        codes = np.unique(codes * 2 * len(codes) + column, return_inverse=True)[1]
+    return codes
 
 
 def near_one(values: NDArray, axis: int | None = None) -> NDArray[np.float64]:
     """Values divided by a power of two, which is exact, so that their squares neither overflow nor vanish."""
-    return np.ldexp(values, -np.frexp(np.abs(values).max(axis, keepdims=True))[1])
+    largest = np.maximum(values.max(axis, keepdims=True), -values.min(axis, keepdims=True))
+    return values * np.ldexp(1.0, -np.frexp(largest)[1].clip(-1000, 1000))
 
 
 def standardised(columns: NDArray) -> NDArray[np.float64]:
-    """Columns with unit variance, about their medians. Taking away one of its own values undoes a shift exactly."""
-    columns, middle = near_one(columns, axis=1), columns.shape[1] // 2
-    columns -= np.partition(columns, middle)[:, middle, None]
+    """Columns with unit variance, each about a typical value of its own: taking that away undoes a shift exactly."""
+    columns = near_one(columns, axis=1)
+    first = np.sort(columns[:, :15])
+    columns -= first[:, first.shape[1] // 2, None]
     spread = columns.std(axis=1, keepdims=True)
-    return columns / np.where(spread > 0, spread, 1)
+    columns *= 1 / np.where(spread > 0, spread, 1)
+    return columns

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from relevance.kernels.jit import helper, kernel
 from relevance.kernels.lanes import WIDTH, bits, full, gap, greater, load, most, store, where
-from relevance.kernels.radius import count_both, falls_short, kth_distance, tally
+from relevance.kernels.radius import count_within, real_box, tally, whole_box
 from relevance.kernels.tree import TIE, Search, Tree, aim_at_lanes, aim_at_point, coordinate, gather
 
 # The fields of a side: its radius; the rows in the box, strictly inside the side and up to it; the same
@@ -36,9 +36,14 @@ def _note(apart: NDArray, size: int, in_x: Any, in_y: Any, reach: float) -> int:
 
 @helper
 def _measure(apart: NDArray, size: int, k: Any, reach: float, sides: NDArray, row: int) -> float:
-    """Record the boxes of one row of lanes, and return the largest radius."""
-    radius = kth_distance(apart[JOINT], size, k, reach)
-    inside, closed = count_both(apart[JOINT], size, radius)
+    """Record one row of boxes and return the largest radius, or -1 if some lane needs a wider reach."""
+    reached = count_within(apart[JOINT], size, full(apart, reach))
+    if bits(reached <= k):
+        return -1.0
+    if isinstance(apart[0, 0, 0], float):
+        radius, inside, closed = real_box(apart[JOINT], size, k, reach)
+    else:
+        radius, inside, closed = whole_box(apart[JOINT], size, k, reach, reached)
     for side in range(len(sides)):
         extent = radius
         if side >= 2:
@@ -99,7 +104,7 @@ def _repeats(tree: Tree, leaf: int) -> bool:
 def boxes_by_leaf(tree: Tree, search: Search, split: int, ks: NDArray, first: int, sides: NDArray) -> None:
     """One subset, with the 16 points of a leaf in the lanes. X is the tree's columns before `split`."""
     apart = np.empty((3, len(search.found), WIDTH), sides.dtype)
-    reach, size = _first_reach(tree, load(ks, 0)), 0
+    reach = _first_reach(tree, load(ks, 0))
     for row in range(len(ks)):
         leaf, k = (first + row) * tree.columns, load(ks, row)
         if row and _repeats(tree, first + row):
@@ -109,17 +114,18 @@ def boxes_by_leaf(tree: Tree, search: Search, split: int, ks: NDArray, first: in
             continue
         aim_at_lanes(search, tree.corners, leaf)
         while True:
-            count, beyond = gather(tree, search, reach)
-            size = 0
+            count, beyond = gather(tree, search, reach, np.int64(0))
+            size = np.int64(0)
             for i in range(count):
                 point = np.int64(search.found[i])
                 in_x = apart_from(tree.corners, leaf, tree, point, np.int64(0), split)
                 in_y = apart_from(tree.corners, leaf, tree, point, split, tree.columns)
                 size = _note(apart, size, in_x, in_y, reach)
-            if not falls_short(apart[JOINT], size, k, reach):
+            radius = _measure(apart, size, k, reach, sides, row)
+            if radius >= 0:
                 break
             reach = _wider(tree, reach, beyond)
-        reach = _next_reach(tree, reach, _measure(apart, size, k, reach, sides, row))
+        reach = _next_reach(tree, reach, radius)
 
 
 @helper
@@ -167,19 +173,20 @@ def boxes_by_candidate(
         point, group, largest = first + offset, 0, 0.0
         aim_at_point(search, base, point)
         while group < groups:
-            count, _ = gather(base, search, reach)
+            count, _ = gather(base, search, reach, np.int64(0))
             close = _near_in_y(search, count, y, point, reach, near)
             while group < groups:
-                values, row, size = candidates[group], offset * groups + group, 0
+                values, row, size = candidates[group], offset * groups + group, np.int64(0)
                 centre = load(values, point)
                 for j in range(close):
                     i = np.int64(near[j])
                     in_y = full(y, abs(y[search.found[i]] - y[point]))
                     size = _note(apart, size, _in_x(search, i, values, centre), in_y, reach)
-                if falls_short(apart[JOINT], size, ks, reach):
+                radius = _measure(apart, size, ks, reach, sides, row)
+                if radius < 0:
                     reach = _wider(base, reach, base.span * TIE)
                     break
-                largest = max(largest, _measure(apart, size, ks, reach, sides, row))
+                largest = max(largest, radius)
                 for side in range(0, len(sides), 2):
                     _count_in_x(search, count, values, centre, sides[side], row)
                 group += 1

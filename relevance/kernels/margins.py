@@ -44,10 +44,9 @@ Margin = Ranked | Sorted | Planted
 
 def margin(columns: NDArray) -> Margin:
     """The quickest counter for these columns. Its `count` takes centres laid out as a tree's leaves are."""
-    ranked = columns.dtype.kind == "i"
     if len(columns) > 1:
-        return Planted(plant(columns, arrange(columns, columns if ranked else None)))
-    return Ranked(_running_totals(columns[0])) if ranked else Sorted(np.sort(columns[0]))
+        return Planted(plant(columns, arrange(columns)))
+    return Ranked(_running_totals(columns[0])) if columns.dtype.kind == "i" else Sorted(np.sort(columns[0]))
 
 
 @kernel
@@ -103,7 +102,7 @@ def _count_in_tree(tree: Tree, search: Search, centres: NDArray, side: NDArray) 
     for row in range(side.shape[1]):
         first, radius = row * tree.columns, load(side[RADIUS], row)
         aim_at_lanes(search, centres, first)
-        count, _ = gather(tree, search, np.float64(most(radius)))
+        count, _ = gather(tree, search, np.float64(most(radius)), np.int64(0))
         inside = closed = full(side, 0)
         for i in range(count):
             distance = apart_from(centres, first, tree, np.int64(search.found[i]), np.int64(0), tree.columns)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relevance.kernels.jit import helper, kernel
-from relevance.kernels.lanes import WIDTH, full, gap, greater, load, most, store
-from relevance.kernels.radius import count_both, falls_short, kth_distance
+from relevance.kernels.lanes import WIDTH, bits, full, gap, greater, load, most, store
+from relevance.kernels.radius import count_within, whole_box
 from relevance.kernels.terms import Counts, cube_term
 
 
@@ -32,16 +32,18 @@ def _margin(rank: int, radius: int, n: int) -> Counts:
 @helper
 def _total(line: NDArray, k: int, psi: NDArray, distances: NDArray, boxes: NDArray) -> int:
     n = len(psi) - 1
-    ks, total, reach = full(line, k), n * psi[n], k
+    total, reach = n * psi[n], k
     for first in range(0, n, WIDTH):
         start = n + min(first, max(n - WIDTH, 0))  # the last lanes step back to stay on real rows
         ks = full(line, k) * (load(line, start) < n)
-        _slide(line, start, np.int64(0), reach, distances)
-        while falls_short(distances, 2 * reach + 1, ks, np.float64(reach)):
-            done, reach = reach, min(reach + reach // 4 + 1, n - 1)
+        done = np.int64(0)
+        while True:
             _slide(line, start, done, reach, distances)
-        radius = kth_distance(distances, 2 * reach + 1, ks, np.float64(reach))
-        inside, closed = count_both(distances, 2 * most(radius) + 1, radius)
+            reached = count_within(distances, 2 * reach + 1, full(line, reach))
+            if not bits(reached <= ks):
+                break
+            done, reach = reach, min(reach + reach // 4 + 1, n - 1)
+        radius, inside, closed = whole_box(distances, 2 * reach + 1, ks, np.float64(reach), reached)
         store(boxes, 0, radius)
         store(boxes, 1, inside)
         store(boxes, 2, closed)

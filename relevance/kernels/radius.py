@@ -1,6 +1,7 @@
 """The distance to the k-th neighbour, in 16 lanes at once, from a list of distances to possible neighbours.
 
-The list includes the point itself, and so does every count.
+Bisection has no branch by lane, and costs the same for any k. The list includes the point itself, and
+so does every count.
 """
 
 from typing import Any
@@ -11,38 +12,21 @@ from relevance.kernels.jit import helper
 from relevance.kernels.lanes import bits, full, greater, load, where
 from relevance.kernels.tree import TIE
 
+Box = tuple[Any, Any, Any]  # the radius, and the counts strictly inside it and up to it
+
 
 @helper
 def count_within(distances: NDArray, size: int, limit: Any) -> Any:
-    """How many of the first `size` distances are at most `limit`."""
-    over = full(distances, 0)
-    for i in range(size):
-        over += limit < load(distances, i)
-    return full(distances, size) - over
-
-
-@helper
-def falls_short(distances: NDArray, size: int, k: Any, reach: float) -> bool:
-    """Whether some lane has fewer than k neighbours within `reach`."""
-    return bits(count_within(distances, size, full(distances, reach)) <= k) != 0
-
-
-@helper
-def kth_distance(distances: NDArray, size: int, k: Any, reach: float) -> Any:
-    """The radius, known to be within `reach`. Bisection has no branch by lane, and costs the same for any k."""
-    low = middle = full(distances, 0)
-    high = full(distances, reach)
-    while True:
-        others = count_within(distances, size, middle) - 1
-        low = where(others <= k, middle, low)  # exactly k others move both ends, which settles the lane
-        high = where(others < k, high, middle)
-        middle = low + (high - low) / 2
-        if not bits(low + low * TIE < middle):
-            break
-    radius = full(distances, 0)
-    for i in range(size):
-        radius = greater(radius, where(load(distances, i) <= high, load(distances, i), 0))
-    return radius
+    """How many of the first `size` distances are at most `limit`. Separate sums do not wait for each other."""
+    a = b = c = d = full(distances, 0)
+    for block in range(size >> 2):
+        a += limit < load(distances, 4 * block)
+        b += limit < load(distances, 4 * block + 1)
+        c += limit < load(distances, 4 * block + 2)
+        d += limit < load(distances, 4 * block + 3)
+    for i in range(size & ~3, size):
+        a += limit < load(distances, i)
+    return full(distances, size) - (a + b + c + d)
 
 
 @helper
@@ -52,8 +36,34 @@ def tally(inside: Any, closed: Any, distance: Any, radius: Any) -> tuple[Any, An
 
 
 @helper
-def count_both(distances: NDArray, size: int, radius: Any) -> tuple[Any, Any]:
-    inside = closed = full(distances, 0)
+def whole_box(distances: NDArray, size: int, k: Any, reach: float, reached: Any) -> Box:
+    """For integers, given that more than k are `reached`. The ends close in until they are the two counts."""
+    low, inside = full(distances, -1), full(distances, 0)
+    high, closed = full(distances, reach), reached
+    width = int(reach)
+    while width:
+        middle = low + (high - low) / 2
+        count = count_within(distances, size, middle)
+        enough = k < count
+        low, inside = where(enough, low, middle), where(enough, inside, count)
+        high, closed = where(enough, middle, high), where(enough, count, closed)
+        width >>= 1
+    return high, inside, closed
+
+
+@helper
+def real_box(distances: NDArray, size: int, k: Any, reach: float) -> Box:
+    """For reals, given that more than k are within `reach`. A lane is settled by exactly k others, or by a tie."""
+    low = middle = radius = inside = closed = full(distances, 0)
+    high = full(distances, reach)
+    while True:
+        others = count_within(distances, size, middle) - 1
+        low, high = where(others <= k, middle, low), where(others < k, high, middle)
+        middle = low + (high - low) / 2
+        if not bits(low + low * TIE < middle):
+            break
+    for i in range(size):
+        radius = greater(radius, where(load(distances, i) <= high, load(distances, i), 0))
     for i in range(size):
         inside, closed = tally(inside, closed, load(distances, i), radius)
-    return inside, closed
+    return radius, inside, closed

@@ -21,6 +21,7 @@ from relevance.kernels.lanes import (
     store,
     where,
 )
+from relevance.kernels.ranks import ranked
 
 TIE = 2.0**-36
 """Distances this close, relatively, are equal: rounding must not break a tie. On integers it casts to 0."""
@@ -55,10 +56,11 @@ class Search(NamedTuple):
     parents: NDArray
 
 
-def arrange(columns: NDArray, ranks: Sequence[NDArray] | NDArray | None) -> NDArray:
-    """An order of the rows for a tree. Ranks give a quicker way for one or two columns."""
-    if ranks is None or len(columns) > 2:
+def arrange(columns: NDArray) -> NDArray:
+    """An order of the rows for a tree."""
+    if len(columns) > 2:
         return ordering.halves(columns)
+    ranks = ranked(columns)
     strips = 1 if len(columns) == 1 else max(1, round((columns.shape[1] / WIDTH) ** 0.5))
     return ordering.tiles(ranks[0], ranks[-1], strips)
 
@@ -67,7 +69,7 @@ def plant(columns: NDArray, order: NDArray, *, euclidean: bool = False) -> Tree:
     """The tree over these columns, with the rows in that order."""
     d, size = columns.shape
     levels, used = [(0, 0, size)], -(-size // WIDTH) * d
-    while size > WIDTH:
+    while size > WIDTH or len(levels) == 1:
         size = -(-size // WIDTH)
         rows = -(-size // WIDTH) * d
         levels.append((used, used + rows, size))
@@ -145,6 +147,16 @@ def coordinate(tree: Tree, point: int, column: int) -> Any:
 
 
 @helper
+def squared_distances(tree: Tree, leaf: int, point: int) -> Any:
+    """From a point to the 16 points of a leaf."""
+    total = full(tree.corners, 0)
+    for c in range(tree.columns):
+        step = load(tree.corners, leaf * tree.columns + c) - coordinate(tree, point, c)
+        total += step * step
+    return total
+
+
+@helper
 def aim_at_point(search: Search, tree: Tree, point: int) -> None:
     for c in range(tree.columns):
         search.low[c] = search.high[c] = coordinate(tree, point, c)
@@ -170,17 +182,17 @@ def _distances(tree: Tree, search: Search, level: int, node: int) -> Any:
 
 
 @helper
-def gather(tree: Tree, search: Search, reach: float) -> tuple[int, float]:
-    """Find the points within `reach` of the search's box, or tied with it, in the tree's order.
+def gather(tree: Tree, search: Search, reach: float, lowest: int) -> tuple[int, float]:
+    """Find the points (level 0) or leaves (level 1) within `reach` of the search's box, or tied with it.
 
     Returns how many there are, and a distance greater than `reach` below which there are no others.
     """
     limit = full(tree.corners, reach)
     limit += limit * TIE
     beyond = full(tree.corners, tree.span)
-    search.found[0], count = 0, 1
-    for level in range(len(tree.levels) - 1, -1, -1):
-        parents, count = count, 0
+    search.found[0], count = 0, np.int64(1)
+    for level in range(len(tree.levels) - 1, lowest - 1, -1):
+        parents, count = count, np.int64(0)
         for i in range(parents):
             search.parents[i] = search.found[i]
         for i in range(parents):

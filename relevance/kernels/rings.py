@@ -1,0 +1,150 @@
+"""The delta test of many candidates on one base.
+
+A candidate only adds to the distance in the base. So the leaves around a point are listed once, ring by ring
+and nearest first, with their distances in the base. Each candidate goes down that list only until the base
+alone is further than its nearest neighbour. The rings depend on the base alone, so a candidate's sum does
+not depend on the others, even in its last digit.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relevance.kernels.jit import helper, kernel
+from relevance.kernels.lanes import WIDTH, bits, least, load, lowest_bit, most, store
+from relevance.kernels.nearest import FAR
+from relevance.kernels.tree import TIE, Search, Tree, aim_at_point, gather, squared_distances
+
+BANDS = 32
+BEST, ROWS, SQUARES = range(3)
+
+
+class Ring(NamedTuple):
+    """Leaves around a point.
+
+    Attributes:
+        base: For each leaf found, the distances to its points in the base.
+        band: For each leaf found, the band of the ring in which its nearest point lies.
+        starts: Where each band begins in the list.
+        listed: The list: leaves found, band by band.
+        leaf: For each of the list, its number in the tree.
+        floor: For each of the list, a distance that neither it nor any later leaf comes within.
+        closest: For each of the list, its least distance with the current candidate.
+    """
+
+    base: NDArray
+    band: NDArray
+    starts: NDArray
+    listed: NDArray
+    leaf: NDArray
+    floor: NDArray
+    closest: NDArray
+
+
+def new_ring(tree: Tree) -> Ring:
+    leaves = tree.levels[1, 2] + 1
+    band, listed, leaf = np.empty((3, leaves), np.uint32)
+    return Ring(
+        np.empty((leaves, WIDTH)), band, np.empty(BANDS + 2, np.uint32), listed, leaf, *np.empty((2, leaves))
+    )
+
+
+@helper
+def _measure(
+    tree: Tree, search: Search, count: int, point: int, inner: float, outer: float, ring: Ring
+) -> float:
+    """Put each leaf found in its band, or in none. Returns the least distance of those beyond the ring."""
+    beyond, last = FAR, tree.levels[0, 2] - 1
+    for i in range(count):
+        leaf = np.int64(search.found[i])
+        store(ring.base, i, squared_distances(tree, leaf, point))
+        if leaf == point // WIDTH:
+            ring.base[i, point % WIDTH] = np.inf
+        if leaf == last // WIDTH:
+            for copy in range(last % WIDTH + 1, WIDTH):
+                ring.base[i, copy] = np.inf
+        nearest, floor = least(load(ring.base, i)), max(inner, 0.0)
+        band = (nearest - floor) / (outer - floor) * (BANDS - 1) if outer > floor else 0.0
+        ring.band[i] = int(band) if inner < nearest <= outer else BANDS
+        beyond = min(beyond, nearest if nearest > outer else FAR)
+    return beyond
+
+
+@helper
+def _list(search: Search, count: int, inner: float, outer: float, ring: Ring) -> int:
+    """A counting sort of the leaves by band. Returns how many lie in the ring."""
+    for band in range(BANDS + 2):
+        ring.starts[band] = 0
+    for i in range(count):
+        ring.starts[ring.band[i] + 1] += 1
+    for band in range(BANDS):
+        ring.starts[band + 1] += ring.starts[band]
+    size, floor = np.int64(ring.starts[BANDS]), max(inner, 0.0)
+    for i in range(count):
+        place = ring.starts[ring.band[i]]
+        ring.starts[ring.band[i]] += 1
+        ring.listed[place], ring.leaf[place] = i, search.found[i]
+        ring.floor[place] = (floor + ring.band[i] * (outer - floor) / (BANDS - 1)) * (1 - 2 * TIE)
+    return size
+
+
+@helper
+def _distances(ring: Ring, place: int, values: NDArray, centre: float) -> Any:
+    step = load(values, ring.leaf[place]) - centre
+    return step * step + load(ring.base, ring.listed[place])
+
+
+@helper
+def _visit(ring: Ring, size: int, values: NDArray, y: NDArray, point: int, state: NDArray) -> None:
+    """Take a candidate through a ring: first for the least distance, then for the rows at it."""
+    centre, best, visited = values[point // WIDTH, point % WIDTH], state[BEST], 0
+    while visited < size and ring.floor[visited] <= best:
+        ring.closest[visited] = least(_distances(ring, visited, values, centre))
+        best = min(best, ring.closest[visited])
+        visited += 1
+    limit, hits = best + best * TIE, 0
+    if limit < state[BEST]:
+        state[ROWS] = state[SQUARES] = 0
+    state[BEST] = best
+    for place in range(visited):
+        ring.band[hits] = place
+        hits += ring.closest[place] <= limit
+    for hit in range(hits):
+        place = np.int64(ring.band[hit])
+        lanes = bits(_distances(ring, place, values, centre) <= limit)
+        while lanes:
+            other = np.uint64(ring.leaf[place] * WIDTH + lowest_bit(lanes))
+            state[ROWS] += 1
+            for target in range(len(y)):
+                state[SQUARES] += (y[target, other] - y[target, point]) ** 2
+            lanes &= lanes - 1
+
+
+@kernel
+def squares_by_candidate(
+    base: Tree, search: Search, ring: Ring, y: NDArray, candidates: NDArray, first: int, stop: int
+) -> NDArray:
+    """Each candidate's sum over some points. `y` and `candidates` (by leaf and lane) are in the tree's order."""
+    sums, state = np.zeros(len(candidates)), np.empty((len(candidates), 3))
+    waiting, d = np.empty(len(candidates), np.int64), base.columns
+    leaves_needed = max(1.0, base.levels[0, 2] ** (1 / (d + 1)) / 2) / 2 ** (d - 1)
+    for point in range(first, stop):
+        for c in range(len(candidates)):
+            waiting[c], state[c, BEST] = c, FAR
+        aim_at_point(search, base, point)
+        inner, outer = -1.0, most(squared_distances(base, point // WIDTH, point)) * leaves_needed ** (2 / d)
+        left, worst = len(candidates), FAR
+        while left:
+            count, beyond = gather(base, search, min(outer, worst), np.int64(1))
+            beyond = min(beyond, _measure(base, search, count, point, inner, outer, ring))
+            size = _list(search, count, inner, outer, ring)
+            asked, left, worst = left, 0, 0.0
+            for c in waiting[:asked]:
+                _visit(ring, size, candidates[c], y, point, state[c])
+                waiting[left], worst = c, max(worst, state[c, BEST])
+                left += state[c, BEST] * (1 + TIE) > outer
+            inner, outer = outer, max(outer * 4 ** (2 / (d + 1)), beyond)
+        for c in range(len(candidates)):
+            sums[c] += state[c, SQUARES] / state[c, ROWS]
+    return sums
