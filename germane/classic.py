@@ -98,6 +98,12 @@ def procedure(
     )
 
 
+def require_features(problem: Problem) -> None:
+    """Refuse a table that has nothing left to measure."""
+    if not problem.names:
+        raise ValueError(f"No column is left to work with. {' '.join(problem.notes)}")
+
+
 def _value(given: Any, known: Mapping[str, Any], role: str) -> Any:
     if isinstance(given, str):
         if given not in known:
@@ -131,7 +137,11 @@ def _rule(stop: Any, alpha: float, max_features: int | None, min_gain: float) ->
         return rule
     if stop == "size" and max_features is None:
         raise ValueError("The stop 'size' needs max_features, the number of features to select.")
-    arguments = {"size": [max_features], "rising": [], "gain": [min_gain] if min_gain else []}
+    arguments: dict[str, list[Any]] = {
+        "size": [max_features],
+        "rising": [],
+        "gain": [min_gain] if min_gain else [],
+    }
     return rule(*arguments.get(stop, [alpha]))
 
 
@@ -184,7 +194,8 @@ class Classic:
         trial = stopping.Trial(bind, problem.X, problem.y, rows=self.rows, seed=seed, **layout)
         steps = self.search(score, range(len(problem.groups)), **({"keep": keep} if keep else {}))
         persist = _plain(self.search) is searches.exhaustive
-        held, entries, refused = keep, {}, None
+        entries: dict[int, Move | None] = {}
+        held, refused = keep, None
         for verdict in stopping.follow(steps, self.rule, trial, persist=persist):
             if not verdict.taken:
                 refused = refused or verdict

@@ -45,7 +45,7 @@ def separations_of(choice: KChoice, names: Sequence[Name]) -> tuple[Separation, 
     )
 
 
-@frozen
+@frozen(repr=False)
 class Consensus(Record):
     """What repeated selections agree on. It prints as a table.
 

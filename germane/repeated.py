@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 import relevance
 import stopping
@@ -29,7 +29,7 @@ def ifsmir(
     y: Any,
     *,
     runs: int = 10,
-    share: float = 0.8,
+    share: float = 0.6,
     fine: float = 0.8,
     coarse: float = 0.6,
     k: int | None = None,
@@ -54,22 +54,23 @@ def ifsmir(
     The arguments not listed are those of `frequencies`.
 
     Args:
+        share: The share of the rows in each run; by default, that which the paper trains on.
         k: The number of neighbours. By default, the one from 1 to 20 that `stopping.choose_k` finds.
         alpha: The level of the permutation test.
     """
-    plan = _Plan(runs, share, fine, coarse)
+    plan = _Plan.of(runs, share, fine, coarse)
     reading = {"seed": seed, "rows": rows, "missing": missing, "keep": keep}
     reading |= {"categorical": categorical, "groups": groups, "exclude": exclude}
-    method: dict[str, Any] = {"search": "forward", "stop": "permutation", "alpha": alpha}
-    settings = Settings(criterion="mi", max_features=max_features, min_gain=0.0, **method, **reading)
+    test = stopping.PermutationTest(alpha)
+    test = evolve(test, permutations=test.permutations // 2)  # the runs average out the coarser p-values
+    method: dict[str, Any] = {"criterion": "mi", "search": "forward", "stop": test, "alpha": alpha}
+    settings = Settings(max_features=max_features, min_gain=0.0, **method, **reading)
     problem, dependence = plan.checked(*read(X, y, **reading))
-    procedure = classic.procedure(
-        problem, criterion="mi", max_features=settings.max_features, rows=dependence, **method
-    )
+    procedure: Any = classic.procedure(problem, max_features=settings.max_features, rows=dependence, **method)
     with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
         separations = _separations(problem, dependence, plan, settings.seed, runtime) if k is None else ()
         k = max(separations, key=lambda each: each.t).k if k is None else whole(k, "k", 1)
-        procedure = evolve(procedure, criterion=relevance.MutualInformation(k=k))  # type: ignore[misc]
+        procedure = evolve(procedure, criterion=relevance.MutualInformation(k=k))
         selections = _selections(problem, procedure, plan, settings.seed, runtime, spread=bool(executor))
         conclude = partial(plan.consensus, problem, settings, k=k, separations=separations)
         return _collect(runtime.interruptible(selections), conclude, plan, runtime)
@@ -112,7 +113,7 @@ def frequencies(
         fine: The share of the runs that must select a feature for it to be in the fine set.
         coarse: The same for the coarse set.
     """
-    plan = _Plan(runs, share, fine, coarse)
+    plan = _Plan.of(runs, share, fine, coarse)
     reading = {"seed": seed, "rows": rows, "missing": missing, "keep": keep}
     reading |= {"categorical": categorical, "groups": groups, "exclude": exclude}
     method = {"criterion": criterion, "search": search, "stop": stop}
@@ -131,19 +132,23 @@ def frequencies(
 class _Plan:
     """How many runs to make, on how many rows, and how to count their votes."""
 
-    runs: int = field(converter=lambda runs: whole(runs, "runs", 1))
-    share: float = field(converter=lambda share: fraction(share, "share"))
-    fine: float = field(converter=lambda fine: fraction(fine, "fine", one=True))
-    coarse: float = field(converter=lambda coarse: fraction(coarse, "coarse", one=True))
+    runs: int
+    share: float
+    fine: float
+    coarse: float
 
-    def __attrs_post_init__(self) -> None:
-        if self.coarse > self.fine:
-            raise ValueError(f"coarse ({self.coarse}) must not be above fine ({self.fine}).")
+    @classmethod
+    def of(cls, runs: float, share: float, fine: float, coarse: float) -> "_Plan":
+        fine, coarse = fraction(fine, "fine", one=True), fraction(coarse, "coarse", one=True)
+        if coarse > fine:
+            raise ValueError(f"coarse ({coarse}) must not be above fine ({fine}).")
+        return cls(whole(runs, "runs", 1), fraction(share, "share"), fine, coarse)
 
     def size(self, problem: Problem) -> int:
         return round(self.share * len(problem.y))
 
     def checked(self, problem: Problem, rows: Rows) -> tuple[Problem, Rows]:
+        classic.require_features(problem)
         if self.size(problem) < MIN_ROWS:
             raise ValueError(
                 f"Each run needs at least {MIN_ROWS} rows, but {self.share:.0%} of {len(problem.y)} "

@@ -40,6 +40,10 @@ class Independent:
         return self
 
 
+def _coefficients(values: ArrayLike) -> tuple[float, ...]:
+    return tuple(np.asarray(values, dtype=float).ravel().tolist())
+
+
 @frozen
 class Series:
     """Rows in order of time or depth, where neighbours resemble each other.
@@ -49,7 +53,7 @@ class Series:
             estimate them.
     """
 
-    ar: tuple[float, ...] = field(default=(), converter=tuple)
+    ar: tuple[float, ...] = field(default=(), converter=_coefficients)
 
     def permutations(self, n: int, rng: Generator) -> Iterator[Indices]:
         """The n - 1 circular shifts in random order. A shift keeps a column's autocorrelation."""

@@ -4,9 +4,10 @@ Every rule answers one question: do these features earn their place in this subs
 while the answer is yes, and a shrinking one while it is no. So each rule serves for both.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from attrs import field, frozen, validators
+from attrs import field, frozen
+from attrs.validators import deep_iterable, is_callable
 
 from stopping.checks import number, whole
 from stopping.trial import Subset, Trial
@@ -46,11 +47,23 @@ class Ruling:
 Rule = Callable[[Claim, Trial], Ruling | bool]
 
 
+def _size(size: float) -> int:
+    return whole(size, "size")
+
+
+def _gain(gain: float) -> float:
+    return number(gain, "gain")
+
+
+def _rules(rules: Iterable[Rule]) -> tuple[Rule, ...]:
+    return tuple(rules)
+
+
 @frozen
 class FixedSize:
     """Stop at `size` features."""
 
-    size: int = field(converter=lambda size: whole(size, "size"))
+    size: int = field(converter=_size)
 
     def __call__(self, claim: Claim, trial: Trial) -> Ruling:
         return Ruling(len(claim.subset) <= self.size, demand=f"fit in a subset of {self.size}")
@@ -68,7 +81,7 @@ class Rising:
 class LeastGain:
     """A feature must raise the score by at least `gain`, in the criterion's own units."""
 
-    gain: float = field(default=0.01, converter=lambda gain: number(gain, "gain"))
+    gain: float = field(default=0.01, converter=_gain)
 
     def __call__(self, claim: Claim, trial: Trial) -> Ruling:
         least = self.gain * (len(claim.subset) - len(claim.smaller))
@@ -79,9 +92,7 @@ class LeastGain:
 class AllOf:
     """A feature must satisfy each of `rules`. They are asked in turn, so put a costly test last."""
 
-    rules: tuple[Rule, ...] = field(
-        converter=tuple, validator=validators.deep_iterable(validators.is_callable())
-    )
+    rules: tuple[Rule, ...] = field(converter=_rules, validator=deep_iterable(is_callable()))
 
     def __call__(self, claim: Claim, trial: Trial) -> Ruling:
         ruling = Ruling(holds=True)

@@ -18,11 +18,23 @@ _ROUNDING = 1e-12  # scores this close are equal, however their sums were ordere
 _SHUFFLES_PER_RESAMPLE = 7
 
 
+def _alpha(alpha: float) -> float:
+    return fraction(alpha, "alpha")
+
+
+def _permutations(count: float) -> int:
+    return whole(count, "permutations", 1)
+
+
+def _resamples(count: float) -> int:
+    return whole(count, "resamples", 2)
+
+
 @frozen
 class _Test:
     """A claim holds if each of its features, given the others, has a p-value of at most `alpha`."""
 
-    alpha: float = field(default=0.01, converter=lambda alpha: fraction(alpha, "alpha"))
+    alpha: float = field(default=0.01, converter=_alpha)
 
     def __call__(self, claim: Claim, trial: Trial) -> Ruling:
         p_value = max(self.p_value(base, feature, trial) for base, feature in claim.parts())
@@ -48,7 +60,7 @@ class PermutationTest(_Test):
 
     permutations: int = field(
         default=Factory(lambda self: min(max(199, _needed(self.alpha / 2)), 9999), takes_self=True),
-        converter=lambda count: whole(count, "permutations", 1),
+        converter=_permutations,
     )
 
     def __attrs_post_init__(self) -> None:
@@ -103,7 +115,7 @@ class ResampledTTest(_Test):
         resamples: How many halves to draw.
     """
 
-    resamples: int = field(default=20, converter=lambda count: whole(count, "resamples", 2))
+    resamples: int = field(default=20, converter=_resamples)
 
     def p_value(self, base: Subset, feature: int, trial: Trial) -> float:
         """The upper tail of the corrected t."""

@@ -5,7 +5,7 @@ from itertools import count, islice
 from typing import Any
 
 import numpy as np
-from attrs import Converter, evolve, field, frozen, validators
+from attrs import evolve, field, frozen, validators
 from numpy.typing import ArrayLike, NDArray
 
 from stopping.checks import whole
@@ -31,8 +31,12 @@ def _columns(columns: ArrayLike) -> Subset:
     return tuple(map(int, np.atleast_1d(np.asarray(columns)).tolist()))
 
 
-def _groups(groups: Iterable[ArrayLike] | None, trial: "Trial") -> tuple[Subset, ...]:
-    return tuple(map(_columns, np.arange(trial.X.shape[1])[:, None] if groups is None else groups))
+def _groups(groups: Iterable[ArrayLike] | None) -> tuple[Subset, ...]:
+    return () if groups is None else tuple(map(_columns, groups))
+
+
+def _seed(seed: float) -> int:
+    return whole(seed, "seed")
 
 
 @frozen(eq=False)
@@ -52,18 +56,16 @@ class Trial:
     bind: Bind = field(validator=validators.is_callable())
     X: Floats = field(converter=_table)
     y: Floats = field(converter=_floats)
-    groups: tuple[Subset, ...] = field(
-        default=None,
-        converter=Converter(_groups, takes_self=True),  # type: ignore[misc, call-overload]
-        kw_only=True,
-    )
+    groups: tuple[Subset, ...] = field(default=None, converter=_groups, kw_only=True)
     categorical: Subset = field(default=(), converter=_columns, kw_only=True)
     rows: Rows = field(default=Independent(), validator=validators.instance_of(Rows), kw_only=True)
-    seed: int = field(default=0, converter=lambda seed: whole(seed, "seed"), kw_only=True)
+    seed: int = field(default=0, converter=_seed, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if self.y.shape[:1] != self.X.shape[:1]:
             raise ValueError(f"X has {len(self.X)} rows, but y has shape {self.y.shape}.")
+        if not self.groups:
+            object.__setattr__(self, "groups", tuple((column,) for column in range(self.X.shape[1])))
 
     def rng(self, base: Subset, feature: int) -> np.random.Generator:
         """The source of the draws for one feature on one base."""

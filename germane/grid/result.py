@@ -71,7 +71,7 @@ class Measure:
     rating: str | None
 
 
-@frozen
+@frozen(repr=False)
 class Grid(Record):
     """Six properties of each criterion, rated from measurements. It prints as a table.
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from germane.arguments import several, whole
-from germane.classic import CRITERIA, criterion_named
+from germane.classic import CRITERIA, criterion_named, require_features
 from germane.grid.experiments import FEWEST_ROWS, Study, bound
 from germane.grid.ratings import summary
 from germane.grid.result import Grid, Point
@@ -100,6 +100,7 @@ def _sample(
     problem: Problem, rows: Rows, criterion: Any, seed: int, max_features: int, max_rows: int
 ) -> tuple[Trial, tuple[Name, ...], list[str]]:
     """The part of the table to measure on, the names of its features, and notes on what was cut."""
+    require_features(problem)
     n, notes = len(problem.y), []
     if n < 2 * FEWEST_ROWS:
         raise ValueError(f"The reading grid needs at least {2 * FEWEST_ROWS} rows, but the table has {n}.")

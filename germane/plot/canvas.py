@@ -47,7 +47,7 @@ def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int
     ax.legend(handles, shown, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, **style)
 
 
-def share_legend(panels: Sequence[Axes]) -> None:
+def share_legend(panels: Any) -> None:
     """Replace the equal legends of a figure's panels with one above them all."""
     legends = [ax.get_legend() for ax in panels if ax.get_legend()]
     for each in legends:

@@ -2,41 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.linalg import orth
+from sklearn.neural_network import MLPRegressor
+from statsmodels.regression.linear_model import OLS
 
+from germane.validation.parts import Parts, Values, rmse
 from germane.validation.result import Fit
 
-Values = NDArray[np.float64]
 Fitted = tuple[Callable[[Values], Values], list[float]]  # a predictor, and its cost curve
 
 _DESCENT_STEPS, _SETTLED = 2000, 1e-8
 _HIDDEN_UNITS, _EPOCHS, _PATIENCE = 32, 500, 30
-
-
-class Parts(NamedTuple):
-    """The rows of one array, split three ways."""
-
-    train: Values
-    validation: Values
-    test: Values
-
-
-def encoded(column: Parts, *, categorical: bool) -> Parts:
-    """A column with NaN for gaps, as standardised inputs.
-
-    A category becomes one input for each training level. Gaps and other levels get the training mean.
-    """
-    wide = [part[:, None] for part in column]
-    if categorical:
-        levels = list(dict.fromkeys(column.train[~np.isnan(column.train)].tolist()))
-        wide = [np.where(np.isin(part, levels), part == levels, np.nan) for part in wide]
-    seen = wide[0][~np.isnan(wide[0]).any(axis=1)]
-    if not seen.size or not np.ptp(seen):
-        return Parts(*(part[:, :0] for part in wide))
-    return Parts(*(np.nan_to_num((part - seen.mean(axis=0)) / seen.std(axis=0)) for part in wide))
 
 
 def fit(task: tuple[str, Parts, Parts, int]) -> Fit:
@@ -47,11 +26,6 @@ def fit(task: tuple[str, Parts, Parts, int]) -> Fit:
     unit = float(y.train.std() or 1)
     test, validation = rmse(predict(X.test), scaled.test), rmse(predict(X.validation), scaled.validation)
     return Fit(model, unit * test, unit * validation, tuple(map(float, cost)))
-
-
-def rmse(predicted: Values | float, y: Values) -> float:
-    """The root mean squared error."""
-    return float(np.sqrt(np.mean((predicted - y) ** 2)))
 
 
 def _gradient_descent(X: Parts, y: Parts, seed: int) -> Fitted:
@@ -65,9 +39,8 @@ def _gradient_descent(X: Parts, y: Parts, seed: int) -> Fitted:
 
 
 def _normal_equation(X: Parts, y: Parts, seed: int) -> Fitted:
-    from statsmodels.regression.linear_model import OLS
-
-    weights = OLS(y.train, X.train).fit().params  # both are centred, so the intercept is 0
+    basis = orth(X.train.T)  # the directions in which the inputs vary: a category's levels are collinear
+    weights = basis @ OLS(y.train, X.train @ basis).fit().params  # both are centred, so the intercept is 0
     return lambda rows: rows @ weights, []
 
 
@@ -88,8 +61,6 @@ def _network(X: Parts, y: Parts, seed: int) -> Fitted:
 def _epochs(
     X: Parts, y: Parts, seed: int, most: int, layers: tuple[int, ...], **options: Any
 ) -> Iterator[Any]:
-    from sklearn.neural_network import MLPRegressor
-
     state = np.random.RandomState(np.random.MT19937(seed))
     model = MLPRegressor(hidden_layer_sizes=layers, random_state=state, **options)
     for _ in range(most):

@@ -45,7 +45,7 @@ class Candidate:
         return min(self.fits, key=lambda fit: fit.validation_rmse)
 
 
-@frozen
+@frozen(repr=False)
 class Validation(Record):
     """Test errors of three models on each subset. It prints as a table.
 

@@ -14,7 +14,7 @@ from germane.procedure import Subset
 from germane.runtime import Runtime
 from germane.settings import Reading
 from germane.table import read
-from germane.validation.models import MODELS, Parts, encoded, fit, rmse
+from germane.validation.parts import Parts, inputs, rmse
 from germane.validation.result import EVERYTHING, Candidate, Validation
 from germane.wording import listed
 from stopping.rows import Grouped, Indices, Rows, Series
@@ -41,8 +41,8 @@ def validate(
     """The test error of three models on each subset of the columns, and on all of them.
 
     The rows are split 3:1:1 for training, validation and test: at random, by whole groups, in order for
-    `rows="series"`, or in whole stretches if they only look like a series. Scales, levels and the values for gaps
-    come from the training rows alone. It needs scikit-learn.
+    `rows="series"`, or in whole stretches if they only look like a series. Scales, levels and the values for
+    gaps come from the training rows alone. It needs scikit-learn.
 
     The arguments not listed are those of `select`.
 
@@ -59,14 +59,10 @@ def validate(
     problem, dependence = read(X, y, **reading)
     dependence, manner = _for_splitting(dependence, len(problem.y), stated=settings.rows == "series")
     split = dependence.split(len(problem.y), _SHARES, np.random.default_rng(settings.seed))
-    target = Parts(*(problem.y[part] for part in split))
     chosen, notes = _resolved(subsets, X, y, problem, split[0])
     with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
-        inputs = (_inputs(problem, columns, split) for columns in chosen.values())
-        tasks = ((model, each, target, settings.seed) for each in inputs for model in MODELS)
-        fits = runtime.interruptible(runtime.map(fit, tasks))
-        candidates = tuple(_candidates(chosen, fits, problem, runtime))
-    baseline = rmse(target.train.mean(), target.test)
+        candidates = tuple(_candidates(chosen, problem, split, settings.seed, runtime))
+    baseline = rmse(problem.y[split[0]].mean(), problem.y[split[-1]])
     sizes, remarks = tuple(map(len, split)), (*problem.notes, *manner, *notes)
     return Validation(problem.target, sizes, baseline, candidates, remarks, settings)
 
@@ -119,21 +115,15 @@ def _places(problem: Problem) -> dict[Name, int]:
     return places | {copy: places[name] for name, copies in problem.twins.items() for copy in copies}
 
 
-def _inputs(problem: Problem, columns: Subset, split: list[Indices]) -> Parts:
-    blocks = [Parts(*(np.empty((len(part), 0)) for part in split))]
-    for j in sorted(columns):
-        # What the problem holds in a gap was drawn from all rows, the test rows among them.
-        values = (
-            problem.X[:, j] if problem.gaps is None else np.where(problem.gaps[:, j], np.nan, problem.X[:, j])
-        )
-        blocks.append(encoded(Parts(*(values[part] for part in split)), categorical=j in problem.categorical))
-    return Parts(*map(np.hstack, zip(*blocks, strict=True)))
-
-
 def _candidates(
-    chosen: dict[str, Subset], fits: Any, problem: Problem, runtime: Runtime
+    chosen: dict[str, Subset], problem: Problem, split: list[Indices], seed: int, runtime: Runtime
 ) -> Iterator[Candidate]:
-    names = _names(problem)
+    from germane.validation.models import MODELS, fit  # here, since scikit-learn is an extra
+
+    names, target = _names(problem), Parts(*(problem.y[part] for part in split))
+    tables = (inputs(problem, columns, split) for columns in chosen.values())
+    tasks = ((model, table, target, seed) for table in tables for model in MODELS)
+    fits = runtime.interruptible(runtime.map(fit, tasks))
     for label, columns in chosen.items():
         runtime.progress.say(f"Fitting models to {label}")
         yield Candidate(label, tuple(names[j] for j in columns), tuple(islice(fits, len(MODELS))))

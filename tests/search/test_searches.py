@@ -17,7 +17,7 @@ GROWING = [
     search.exhaustive,
 ]
 ALL = [*GROWING, search.backward, search.floating_backward]
-quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
+quick = settings(max_examples=60)
 
 
 class Table:

@@ -1,0 +1,54 @@
+"""Columns as inputs for a model, with scales, levels and the values for gaps from the training rows alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from germane.problem import Problem
+from germane.procedure import Subset
+from stopping.rows import Indices
+
+Values = NDArray[np.float64]
+
+
+class Parts(NamedTuple):
+    """The rows of one array, split three ways."""
+
+    train: Values
+    validation: Values
+    test: Values
+
+
+def inputs(problem: Problem, columns: Subset, split: list[Indices]) -> Parts:
+    """Some columns of a problem, split and standardised."""
+    blocks = [Parts(*(np.empty((len(part), 0)) for part in split))]
+    for j in sorted(columns):
+        # What the problem holds in a gap was drawn from all rows, the test rows among them.
+        values = (
+            problem.X[:, j] if problem.gaps is None else np.where(problem.gaps[:, j], np.nan, problem.X[:, j])
+        )
+        blocks.append(
+            _encoded(Parts(*(values[part] for part in split)), categorical=j in problem.categorical)
+        )
+    return Parts(*map(np.hstack, zip(*blocks, strict=True)))
+
+
+def _encoded(column: Parts, *, categorical: bool) -> Parts:
+    """A column with NaN for gaps, as standardised inputs.
+
+    A category becomes one input for each training level. Gaps and other levels get the training mean.
+    """
+    wide = [part[:, None] for part in column]
+    if categorical:
+        levels = list(dict.fromkeys(column.train[~np.isnan(column.train)].tolist()))
+        wide = [np.where(np.isin(part, levels), part == levels, np.nan) for part in wide]
+    seen = wide[0][~np.isnan(wide[0]).any(axis=1)]
+    if not seen.size or not np.ptp(seen):
+        return Parts(*(part[:, :0] for part in wide))
+    return Parts(*(np.nan_to_num((part - seen.mean(axis=0)) / seen.std(axis=0)) for part in wide))
+
+
+def rmse(predicted: Values | float, y: Values) -> float:
+    """The root mean squared error."""
+    return float(np.sqrt(np.mean((predicted - y) ** 2)))
