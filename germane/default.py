@@ -13,7 +13,7 @@ import stopping
 from germane.problem import Problem
 from germane.procedure import Ending, Move, Runtime, Subset
 from search.stepwise import Decision, Finding, Outcome
-from stopping.conditional.pairs import CURVES, Scan
+from stopping.conditional.suspects import CURVES, Scan
 from stopping.rows import Rows
 
 REASONS = {
@@ -79,19 +79,19 @@ class Default:
             seed=seed,
             map=runtime.map,
         )
-        screen = runtime.remember("pairs", lambda base, outside: tuple(test.pairs(base, outside).T))
         steps = search.stepwise(
             runtime.remember("test", test),
             range(len(problem.groups)),
             self.alpha,
             keep=keep,
-            pairs=lambda base, outside: zip(*screen(base, outside), strict=True),
+            suspects=runtime.remember("suspects", lambda *sets: tuple(map(np.array, test.suspects(*sets)))),
             max_features=self.max_features,
             min_gain=self.min_gain,
         )
         outcome = yield from _moves(steps)
         outside = len(problem.groups) - len(outcome.subset)
-        yield _ending(outcome, _limits(test.scan(outside), outside, len(problem.y)))
+        notes = _limits(test.scan(outside), outside, len(problem.y)) + _team_notes(outcome, problem, keep)
+        yield _ending(outcome, notes)
 
 
 def _move(finding: Finding, subset: Subset, added: Subset, removed: Subset = ()) -> Move:
@@ -129,4 +129,12 @@ def _limits(scan: Scan, outside: int, rows: int) -> tuple[str, ...]:
         return ()
     return (
         f"The scan for pairs that matter only together was cut short, to {' and '.join(filter(None, cuts))}.",
+    )
+
+
+def _team_notes(outcome: Outcome, problem: Problem, keep: Subset) -> tuple[str, ...]:
+    return tuple(
+        f"{problem.names[member]!r} is not significant by itself; it stays for a set of columns that is."
+        for member, finding in outcome.support.items()
+        if member not in keep and finding.p_value >= finding.level
     )

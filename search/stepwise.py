@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 from attrs import define, field, frozen
 
-from search.scores import checked
+from search.scores import checked, whole
 from search.step import Step, Subset
 
 Test = Callable[[Subset, list[Subset]], tuple[Any, Any]]
-Pairs = Callable[[Subset, Subset], Iterable[Sequence[int]]]
+Suspects = Callable[[Subset, Subset], Iterable[Sequence[int]]]
 
 PAIR_SHARE = 0.1  # of alpha
 NEAR = 0.8  # a stand-in explains this share of what the member does
@@ -71,7 +71,7 @@ def _log_p(finding: Finding) -> float:
 @define
 class _Search:
     test: Test
-    pairs: Pairs | None
+    suspects: Suspects | None
     free: Subset
     keep: Subset
     alpha: float
@@ -90,7 +90,9 @@ class _Search:
             gains, log_ps = self.test(base, [(f,) for f in new])
             known.update(zip(new, zip(map(float, gains), map(float, log_ps), strict=True), strict=True))
         if level is None:
-            level = self.alpha * (1 - PAIR_SHARE * bool(self.pairs)) / max(len(_without(self.free, *base)), 1)
+            level = (
+                self.alpha * (1 - PAIR_SHARE * bool(self.suspects)) / max(len(_without(self.free, *base)), 1)
+            )
         return [Finding((f,), *known[f], level) for f in features]
 
     def passes(self, finding: Finding) -> bool:
@@ -150,18 +152,21 @@ class _Search:
         teams = [tuple(rival.features[0] for rival in team) for team in rivals if len(team) > 1]
         if teams:
             level = self.outsiders()[0].level
-            findings = [Finding(t, float(g), float(p), level) for t, g, p in zip(teams, *self.test(self.subset, teams), strict=True)]
+            findings = [
+                Finding(t, float(g), float(p), level)
+                for t, g, p in zip(teams, *self.test(self.subset, teams), strict=True)
+            ]
             yield from (self.move(f, f.features) for f in sorted(findings, key=_log_p) if self.passes(f))
 
-    def couples(self) -> Iterator[Decision | None]:
-        """A pair enters if one is significant given the other, at a level split among all pairs."""
+    def partners(self) -> Iterator[Decision | None]:
+        """Suspects enter if the last is significant given the rest, at a level split among all pairs."""
         outside = tuple(finding.features[0] for finding in self.outsiders())
-        if self.pairs is None or len(outside) < 2 or len(self.subset) + 2 > self.most:
+        if self.suspects is None or len(outside) < 2 or len(self.subset) + 2 > self.most:
             return
         level, findings = self.alpha * PAIR_SHARE / comb(len(outside), 2), []
-        for first, second in (map(int, pair) for pair in self.pairs(self.subset, outside)):
-            (found,) = self.ask((*self.subset, first), [second], level)
-            findings.append(Finding((first, second), found.gain, found.log_p, level))
+        for *rest, last in (map(int, features) for features in self.suspects(self.subset, outside)):
+            (found,) = self.ask((*self.subset, *rest), [last], level)
+            findings.append(Finding((*rest, last), found.gain, found.log_p, level))
         findings = sorted(filter(self.passes, findings), key=_log_p)
         self.contenders.update(f for finding in findings for f in finding.features)
         yield from (self.move(finding, finding.features) for finding in findings)
@@ -169,7 +174,7 @@ class _Search:
     def run(self) -> Generator[Decision, None, Outcome]:
         while True:
             self.visited.add(frozenset(self.subset))
-            kinds = (self.additions, self.drops, self.swaps, self.teams, self.couples)
+            kinds = (self.additions, self.drops, self.swaps, self.teams, self.partners)
             step = next((step for kind in kinds for step in kind() if step), None)
             if step is None:
                 return self.outcome()
@@ -199,11 +204,35 @@ def stepwise(
     alpha: float = 0.05,
     *,
     keep: Iterable[int] = (),
-    pairs: Pairs | None = None,
+    suspects: Suspects | None = None,
     max_features: int | None = None,
     min_gain: float = 0.0,
 ) -> Generator[Decision, None, Outcome]:
-    """Yield moves until every member is significant given the others, and no outsider is."""
+    """Yield moves until every member is significant given the others, and no outsider is.
+
+    The moves, in order of preference: add the most significant outsider; drop a member that no longer is
+    significant; swap a member for a rival; add a member's rivals together; add suspects together. No subset
+    is visited twice, so the last of a team that was significant stays even if it is not so alone.
+
+    Args:
+        test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition.
+        features: The candidates.
+        alpha: The chance of adding anything when nothing more matters. It is split among the candidates.
+        keep: Features that are held from the start and never leave.
+        suspects: `suspects(base, outsiders)` names tuples of features that may matter only together.
+        max_features: The most features to hold, counting `keep`.
+        min_gain: The least gain for which a feature enters or stays.
+
+    Returns:
+        A generator of steps, each with the `finding` behind it. Its return value is the `Outcome`.
+
+    >>> def test(base, additions):
+    ...     return [0.1] * len(additions), [-20.0 if added == (2,) else 0.0 for added in additions]
+    >>> [step.subset for step in stepwise(test, range(4))]
+    [(2,)]
+    """
+    if not 0 < alpha < 1:
+        raise ValueError(f"alpha must be above 0 and below 1, not {alpha}.")
     free, kept = checked(features, keep)
-    most = len(free) + len(kept) if max_features is None else max_features
-    return _Search(test, pairs, free, kept, alpha, most, min_gain, kept).run()
+    most = len(free) + len(kept) if max_features is None else whole(max_features)
+    return _Search(test, suspects, free, kept, alpha, most, min_gain, kept).run()

@@ -6,7 +6,7 @@ Arrays in this package have the rows of the table along their last axis.
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import astuple, frozen
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
@@ -56,12 +56,19 @@ def untied(values: Array, rng: np.random.Generator) -> Array:
     return scores
 
 
+def is_lumpy(ordered: Array) -> NDArray[np.bool_]:
+    """Whether a tenth of these sorted values are equal."""
+    tenth = ordered.shape[-1] // 10 + 1
+    return np.any(ordered[..., tenth:] == ordered[..., :-tenth], axis=-1)
+
+
 def orthonormal(curves: Array) -> Array:
     """Gram-Schmidt on each stack of curves, to mean square 1. A curve that adds nothing becomes 0."""
     gram = curves @ curves.mT / curves.shape[-1]
     # The ridge keeps the factorisation defined, and leaves a dependent curve with a norm near 0.
     ridge = 1e-10 * np.maximum(np.diagonal(gram, axis1=-2, axis2=-1), 1)
-    mixing = np.linalg.inv(np.linalg.cholesky(gram + ridge[..., None] * np.eye(gram.shape[-1])))
+    factor = np.linalg.cholesky(gram + ridge[..., None] * np.eye(gram.shape[-1]))
+    mixing = np.linalg.inv(factor)
     norms = 1 - (mixing**2 @ ridge[..., None])
     return (mixing * (norms > 0.9)) @ curves
 
@@ -83,12 +90,14 @@ class Columns:
         wave: The cosine of pi times the quantile.
         score: Normal scores without ties.
         levels: How many levels a category has; 0 for a number.
+        lumpy: Whether it is a category, or much of it lies on one value.
     """
 
     line: Array
     wave: Array
     score: Array
     levels: Indices
+    lumpy: NDArray[np.bool_]
 
     @classmethod
     def of(cls, values: Array, categorical: Sequence[int], seed: int) -> "Columns":
@@ -102,13 +111,14 @@ class Columns:
         line, ranked = standardised(values), standardised(score)
         wild = np.vecdot(line, ranked) < TAME * values.shape[1]
         line[wild], line[levels > 0] = ranked[wild], values[levels > 0]
-        for j in np.flatnonzero((np.diff(np.sort(shares)) == 0).any(axis=1)):
+        ordered = np.sort(shares)
+        for j in np.flatnonzero((np.diff(ordered) == 0).any(axis=1)):
             score[j] = untied(values[j], np.random.default_rng([seed, 1, j]))
-        return cls(line, np.cos(np.pi * shares), score, levels)
+        return cls(line, np.cos(np.pi * shares), score, levels, is_lumpy(ordered) | (levels > 0))
 
     def take(self, columns: Sequence[int]) -> "Columns":
         chosen = list(columns)
-        return Columns(self.line[chosen], self.wave[chosen], self.score[chosen], self.levels[chosen])
+        return Columns(*(part[chosen] for part in astuple(self, recurse=False)))
 
 
 def _number_curves(line: Array, wave: Array, count: int) -> Array:
@@ -187,7 +197,9 @@ class Terms:
     def joined(self, values: Array) -> "Terms":
         """With more terms of grade 0, as if of one more feature."""
         zeros = np.zeros(len(values), np.intp)
-        return Terms(np.vstack([self.values, values]), np.r_[self.owners, zeros - 1], np.r_[self.grades, zeros])
+        return Terms(
+            np.vstack([self.values, values]), np.r_[self.owners, zeros - 1], np.r_[self.grades, zeros]
+        )
 
     def smoothest(self, grade: int, each: int = 12) -> "Terms":
         """The terms up to a grade, and no more than `each` for a feature."""

@@ -65,17 +65,18 @@ class Shared:
     """An offset for each group of rows. `ratio` is its variance over the variance within groups."""
 
     labels: Indices
-    ratio: float = 0.0
+    ratio: float
 
-    def fitted(self, residual: Array) -> "Shared":
+    @classmethod
+    def fitted(cls, residual: Array, labels: Indices) -> "Shared":
         """The one-way analysis of variance."""
-        sizes, n = np.bincount(self.labels), len(residual)
+        sizes, n, unpooled = np.bincount(labels), len(residual), cls(labels, 0.0)
         if not 1 < len(sizes) < n:
-            return self
-        means = self._means(centred := residual - residual.mean())
+            return unpooled
+        means = unpooled._means(centred := residual - residual.mean())
         between = means @ means / (len(sizes) - 1)
         within = max(np.sum((centred - means) ** 2) / (n - len(sizes)), 1e-6 * between, 1e-300)
-        return Shared(self.labels, max(between / within - 1, 0) * (len(sizes) - 1) / (n - sizes @ sizes / n))
+        return cls(labels, max(between / within - 1, 0) * (len(sizes) - 1) / (n - sizes @ sizes / n))
 
     def _means(self, values: Array) -> Array:
         flat, sizes = values.reshape(-1, len(self.labels)), np.bincount(self.labels)

@@ -70,10 +70,14 @@ def _screen(curves: Array, grades: Indices, left: Remainder, views: Views) -> tu
     shares = views.merged_shares(df)
     log_p = log_beta_tail(views.totals(slopes**2 * norms, grades) / n, df, room) - np.log(shares)
     log_p[(df == 0) | (df > room - 2)] = 1e6
-    best = np.stack([np.where(kind, log_p, np.inf).argmin(axis=1) for kind in (views.families == 1, views.families != 1)])
+    best = np.stack(
+        [np.where(kind, log_p, np.inf).argmin(axis=1) for kind in (views.families == 1, views.families != 1)]
+    )
     weights = slopes * views.uses[best][:, :, None, :] * (grades <= views.grades[best, None])[..., None]
     mixed = (weights[1].reshape(len(flat), -1) @ views.factors).reshape(curves.shape)
-    directions = np.vstack([(weights[0, :, None, :, 1] @ curves)[:, 0], np.einsum("ckn,ckn->cn", mixed, curves)])
+    directions = np.vstack(
+        [(weights[0, :, None, :, 1] @ curves)[:, 0], np.einsum("ckn,ckn->cn", mixed, curves)]
+    )
     targets = np.where(views.families[best.ravel(), None] == 0, left.spread, left.shift)
     return targets, directions, df[np.arange(count), best].ravel(), shares[np.arange(count), best].ravel()
 
