@@ -1,9 +1,9 @@
 """The experiments behind the six properties. Every criterion meets the same draws."""
 
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,17 @@ AMPLITUDES = (1 / 3, 2 / 3, 1.0)
 NOISY_SHARES = (0.1, 0.2, 0.3, 0.4)
 FEWEST_ROWS = 20
 _PROBE_ROWS = 200
+_TIMED_ROWS = (
+    125,
+    250,
+    500,
+    1000,
+    2000,
+    4000,
+    8000,
+    16000,
+)  # on a small table, overhead would hide the growth
+_SLOW = 0.1  # seconds for all features
 
 Experiment = Callable[[], list[Point]]
 
@@ -88,12 +99,13 @@ class Study:
         return _geometric(FEWEST_ROWS, len(self.trial.y), 8)[:-1]
 
     def timing(self) -> list[Point]:
-        """The least of three times to score the features, on more and more rows."""
-        n, points = len(self.trial.y), []
-        for rows in _geometric(max(FEWEST_ROWS, n // 8), n, 4):
-            part = evolve(self.trial, X=self.trial.X[:rows], y=self.trial.y[:rows])
-            if times := _unless_refused(lambda part=part: [_seconds(part.alone) for _ in range(3)]):  # type: ignore[misc]
+        """The least of three times to score a feature, on twice the rows each time, until that gets slow."""
+        points: list[Point] = []
+        for rows in _TIMED_ROWS:
+            if times := _unless_refused(partial(_three_times, _resized(self.trial, rows).alone)):
                 points.append(Point("P4", self.label, rows=rows, seconds=min(times) / len(self.names)))
+                if len(points) >= 3 and min(times) > _SLOW:
+                    break
         return points
 
     def _draws(self, *key: int) -> list[Generator]:
@@ -142,10 +154,16 @@ def _geometric(first: int, last: int, count: int) -> list[int]:
     return np.unique(np.geomspace(first, last, count).round().astype(int)).tolist()
 
 
-def _seconds(work: Callable[[], Any]) -> float:
-    start = perf_counter()
-    work()
-    return perf_counter() - start
+def _three_times(work: Callable[[], Any]) -> list[float]:
+    return timeit.repeat(work, number=1, repeat=3)
+
+
+def _resized(trial: Trial, size: int) -> Trial:
+    """The trial on so many rows. Too few are used again, with a little noise so that they do not tie."""
+    n, rng = len(trial.y), np.random.default_rng(trial.seed)
+    rows = np.resize(rng.permutation(n), size)
+    resized = evolve(trial, X=trial.X[rows], y=trial.y[rows])
+    return resized if size <= n else _with_noise(_with_noise(resized, "X", 0.1, 1, rng), "y", 0.1, 1, rng)
 
 
 def _unless_refused(measure: Callable[[], list[Any]]) -> list[Any]:

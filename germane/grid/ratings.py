@@ -78,9 +78,7 @@ def _steady(study: Study, points: list[Point], lead: float) -> float:
 
 
 def _speed(points: list[Point]) -> Iterator[tuple[str, float]]:
-    """The time on all rows, its growth as a power of their number, and where that leads."""
-    rows, seconds = _column(points, "rows"), _column(points, "seconds")
-    growth = np.polyfit(np.log(rows), np.log(seconds), 1)[0] if len(points) > 1 else 1.0
-    yield "seconds", seconds[-1]
-    yield "growth", growth
-    yield "seconds at 10,000 rows", seconds[-1] * (10_000 / rows[-1]) ** max(growth, 1)
+    """The power of the rows with which the last three times grow, and where that line meets 10,000 rows."""
+    line = np.polyfit(np.log(_column(points[-3:], "rows")), np.log(_column(points[-3:], "seconds")), 1)
+    yield "growth", line[0]
+    yield "seconds at 10,000 rows", np.exp(np.polyval(line, np.log(10_000)))

@@ -26,6 +26,24 @@ def height_for(lines: int) -> float:
     return 1.3 + 0.24 * max(lines, 2)
 
 
+def panel_layout(count: int) -> tuple[tuple[int, int], float]:
+    """The rows and columns for so many small pictures, and the height of their figure."""
+    columns = 4 if count > 12 else 2 if count == 4 else min(max(count, 1), 3)
+    rows = max(1, -(-count // columns))
+    return (rows, columns), (1.5 if count > 12 else 2.2) * rows + 0.3
+
+
+def log_x(ax: Axes) -> None:
+    """A logarithmic x axis with a few plain numbers, which stay apart however narrow the range."""
+    from matplotlib import ticker
+
+    ax.set_xscale("log")
+    low, high = ax.get_xlim()
+    ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 100 * low else (1, 3)))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.xaxis.set_minor_formatter(ticker.NullFormatter())
+
+
 def text(name: object, most: int = 34) -> str:
     """A name that matplotlib will not read as a formula. A long one loses its middle, not its telling end."""
     whole = printable(name)

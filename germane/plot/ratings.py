@@ -55,14 +55,16 @@ def curves(
         ax.set(ylim=(0, 100), ylabel="found, in % of draws")
     elif property == "P4":
         ax.plot(frame.rows, 1000 * frame.seconds, "o-", color=BLUE, markersize=4)
-        ax.set(xlim=(0, None), ylim=(0, None), xlabel="rows", ylabel="ms a feature")
+        ax.set(xlim=(0, None), ylim=(0, 1100 * frame.seconds.max()), xlabel="rows", ylabel="ms a feature")
+        ax.locator_params(axis="x", nbins=3)
     elif property == "P6":
         _noise(ax, frame[frame.noise_in == noise_in].assign(share=lambda part: 100 * part.share))
         ax.set(xlabel=f"% of rows with noise in {noise_in}", ylabel=text(criterion, 22))
     else:
         along = "k" if property == "P3" else "rows"
         _name_lines(ax, _lines(ax, frame, along))
-        ax.set(xscale="log", xlabel=along, ylabel=text(criterion, 22))
+        ax.set(xlabel=along, ylabel=text(criterion, 22))
+        canvas.log_x(ax)
     return ax
 
 

@@ -91,7 +91,7 @@ def relations(result: Result, X: Any, y: Any, axes: Any = None) -> NDArray[Any]:
             _levels(canvas.axes(ax), x, target, cells)
         else:
             _scatter(canvas.axes(ax), x, target, cells)
-        ax.set_xlabel(text(name, 28))
+        ax.set_xlabel(text(name, 28 if len(axes) <= 12 else 20))
         if (spec := ax.get_subplotspec()) is None or spec.is_first_col():
             ax.set_ylabel(text(result.target, 22))
     for ax in axes[len(names) :]:
@@ -99,17 +99,12 @@ def relations(result: Result, X: Any, y: Any, axes: Any = None) -> NDArray[Any]:
     return axes
 
 
-def panel_layout(count: int) -> tuple[tuple[int, int], tuple[float, float]]:
-    """The rows and columns for so many small pictures, and the size of their figure."""
-    columns = 2 if count == 4 else min(max(count, 1), 3)
-    rows = max(1, -(-count // columns))
-    return (rows, columns), (canvas.WIDTH, 2.1 * rows + 0.3)
-
-
 def _panels(count: int) -> NDArray[Any]:
-    shape, size = panel_layout(count)
+    shape, height = canvas.panel_layout(count)
     return np.ravel(
-        require("matplotlib.pyplot", "plot").subplots(*shape, figsize=size, layout="constrained")[1]
+        require("matplotlib.pyplot", "plot").subplots(
+            *shape, figsize=(canvas.WIDTH, height), layout="constrained"
+        )[1]
     )
 
 
@@ -141,4 +136,6 @@ def _levels(ax: Axes, codes: NDArray[Any], y: NDArray[Any], cells: NDArray[Any])
     ax.set_xticks([])
     if len(first) <= _MOST_LEVELS:
         labels = [text(cell, 12) for cell in cells[first]]
-        ax.set_xticks(places, labels, rotation=90 if len("".join(labels)) > 20 else 0)
+        ax.set_xticks(
+            places, labels, **({"rotation": 35, "ha": "right"} if len("".join(labels)) > 20 else {})
+        )

@@ -30,5 +30,7 @@ def costs(result: Validation, ax: Axes | None = None, *, model: str = "gradient 
         if cost := next(fit.cost for fit in subset.fits if fit.model == model):
             (lines[subset.name],) = ax.plot(range(1, len(cost) + 1), cost, color=canvas.colour(index))
     canvas.legend(ax, list(lines.values()), [text(name, 18) for name in lines], columns=2)
-    ax.set(xscale="log", ylim=(0, None), xlabel=f"pass of the {model}", ylabel="training cost")
+    ax.set(ylim=(0, None), xlabel=f"pass of the {model}", ylabel="training cost")
+    ax.set_xlim(0.9, max(10, ax.get_xlim()[1]))
+    canvas.log_x(ax)
     return ax

@@ -9,7 +9,7 @@ from germane.extras import require
 from germane.grid.ratings import THRESHOLDS
 from germane.grid.result import PROPERTIES
 from germane.record import Record, plain
-from germane.report.pictures import pictures
+from germane.report.pictures import MOST_PANELS, pictures
 from germane.result import describe
 from germane.validation.result import error
 
@@ -48,5 +48,10 @@ def _templates() -> Any:
         "error": error,
         "percent": "{:.0%}".format,
     }
-    templates.globals |= {"version": germane.__version__, "properties": PROPERTIES, "limits": THRESHOLDS}
+    templates.globals |= {
+        "version": germane.__version__,
+        "properties": PROPERTIES,
+        "limits": THRESHOLDS,
+        "most_panels": MOST_PANELS,
+    }
     return templates

@@ -12,15 +12,14 @@ from germane import plot
 from germane.consensus import Consensus
 from germane.extras import require
 from germane.grid import Grid
-from germane.plot.canvas import WIDTH, height_for, share_legend, text
+from germane.plot.canvas import WIDTH, height_for, panel_layout, share_legend, text
 from germane.plot.consensus import leading
-from germane.plot.selection import panel_layout
 from germane.result import Result
 from germane.validation import Validation
 
 Drawn = Iterator[tuple[str, Any]]  # a name for the template, and axes of the figure
 
-_MOST_PANELS = 48
+MOST_PANELS = 48
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "germane", "font.size": 8.5}
 
 
@@ -58,7 +57,7 @@ def _url(figure: Any) -> str:
 
 def _selection(result: Result, X: Any, y: Any) -> Drawn:
     if result.features and X is not None:
-        shape, (_, height) = panel_layout(min(len(result.features), _MOST_PANELS))
+        shape, height = panel_layout(min(len(result.features), MOST_PANELS))
         yield "relations", plot.relations(result, X, y, _axes(height, shape))
     if result.steps or result.rejected:
         yield "path", plot.path(result, _axes(height_for(len(result.steps) + 1)))
@@ -72,23 +71,17 @@ def _consensus(result: Consensus) -> Drawn:
 
 
 def _grid(result: Grid) -> Drawn:
-    rows = -(-len(result.criteria) // 3)
-    views = {
-        "P3": ("P3", "y"),
-        "P4": ("P4", "y"),
-        "P5": ("P5", "y"),
-        "P6 y": ("P6", "y"),
-        "P6 X": ("P6", "X"),
-    }
-    for name, (property, noise_in) in views.items():
-        axes = np.ravel(_axes(2.2 * rows + 0.3, (rows, min(3, len(result.criteria)))))
-        for ax, criterion in zip(axes, result.criteria, strict=False):
-            plot.curves(result, property, criterion, ax, noise_in=noise_in)
-            ax.set(title=text(criterion, 26), ylabel=ax.get_ylabel() if property == "P4" else "score")
-        for ax in axes[len(result.criteria) :]:
-            ax.set_axis_off()
-        share_legend(axes)
-        yield name, axes
+    for property, noise_in in (("P3", "y"), ("P4", "y"), ("P5", "y"), ("P6", "y"), ("P6", "X")):
+        if criteria := list(dict.fromkeys(p.criterion for p in result.points if p.property == property)):
+            shape, height = panel_layout(len(criteria))
+            axes = np.ravel(_axes(height, shape))
+            for ax, criterion in zip(axes, criteria, strict=False):
+                plot.curves(result, property, criterion, ax, noise_in=noise_in)
+                ax.set(title=text(criterion, 26), ylabel=ax.get_ylabel() if property == "P4" else "score")
+            for ax in axes[len(criteria) :]:
+                ax.set_axis_off()
+            share_legend(axes)
+            yield f"P6 {noise_in}" if property == "P6" else property, axes
 
 
 def _validation(result: Validation) -> Drawn:
