@@ -128,7 +128,8 @@ def _as_quantities(name: Name, texts: NDArray[Any], codes: NDArray[np.intp]) -> 
         if stray.any():
             raise ValueError(
                 f"Column {name!r} holds {kind}s, but data row {stray.argmax() + 1} has "
-                f"{texts[codes[stray.argmax()]]!r}: correct that cell, exclude the column, or declare it categorical."
+                f"{texts[codes[stray.argmax()]]!r}: correct that cell, "
+                "exclude the column, or declare it categorical."
             )
         return Column(values, kind)
     spelling.refuse_units(name, texts[filled].tolist())

@@ -46,9 +46,16 @@ array_to_r <- function(x) {
   if (length(shape) > 1) array(cells, shape) else cells
 }
 
+# Convert Python objects of `class` with `method`. A class put in front wins over reticulate's own methods.
+convert_with <- function(class, method) {
+  ours <- paste0("germane.", class)
+  register("py_to_r", ours, method)
+  reticulate::register_class_filter(function(classes) if (class %in% classes) c(ours, classes) else classes)
+}
+
 if (!reticulate::py_numpy_available()) {
   register("r_to_py", "data.frame", frame_to_python)
-  register("py_to_r", "pandas.core.frame.DataFrame", frame_to_r)
-  register("py_to_r", "numpy.ndarray", array_to_r)
+  convert_with("pandas.core.frame.DataFrame", frame_to_r)
+  convert_with("numpy.ndarray", array_to_r)
 }
-if (!exists("py_to_r.pandas.DataFrame", envir = reticulate)) register("py_to_r", "pandas.DataFrame", frame_to_r)
+if (!exists("py_to_r.pandas.DataFrame", envir = reticulate)) convert_with("pandas.DataFrame", frame_to_r)

@@ -1,5 +1,6 @@
 """The command line. Nothing heavy is imported until a command runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from germane.extras import MissingExtra
 from germane.wording import printable
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
+_ALLOCATIONS_PER_COLLECTION = 100_000  # importing pandas and numba makes many objects, and no garbage
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -39,8 +41,10 @@ def _refuse(message: object, status: int) -> int:
 def main() -> None:
     """The `germane` program."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     status = run(sys.argv[1:])
     if status == _INTERRUPTED:  # do not wait for threads that are still in compiled code
         sys.stdout.flush()
         os._exit(status)
+    gc.freeze()  # spares a last collection of all that the libraries built
     sys.exit(status)

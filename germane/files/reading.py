@@ -26,6 +26,7 @@ def read(
     """The table in `file`, or on standard input for "-". Its first bytes tell the format."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"The decimal mark must be a point or a comma, not {decimal!r}.")
+    target = target.strip()  # as the names in a header are
     name = "standard input" if file == "-" else repr(file)
     try:
         opener = _opener(file)

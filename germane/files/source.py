@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import field, frozen
+from attrs import frozen
 
 from germane import spelling
 from germane.wording import counted, nearest
@@ -28,7 +28,7 @@ class Source:
     """
 
     frame: pd.DataFrame
-    target: str = field(converter=lambda name: name.strip())
+    target: str
     notes: tuple[str, ...] = ()
     text: Callable[[list[str]], pd.DataFrame] | None = None
     delimiter: str = ","
@@ -62,7 +62,7 @@ def find_header(rows: Sequence[Sequence[Any]], target: str) -> tuple[int, bool]:
     cells = [filled(row) for row in rows]
     typical = usual_width(cells)[0]
     wide = [index for index, row in enumerate(cells) if len(row) > 1 and 2 * len(row) > typical]
-    naming = [index for index in wide if target.strip() in cells[index]]
+    naming = [index for index in wide if target in cells[index]]
     if naming:
         return max(naming, key=lambda index: len(cells[index])), True
     return next((index for index in wide if len(cells[index]) >= typical - 1), 0), False

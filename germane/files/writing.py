@@ -96,9 +96,19 @@ def _typed(source: Source, names: list[str]) -> pd.DataFrame:
         present = frame[name].notna()
         if cells.str.match(r"0\d").any():
             frame[name] = cells.where(present)
-        elif frame[name].dtype.kind == "f" and cells[present].str.fullmatch(r"-?\d{1,18}").all():
-            frame[name] = cells.where(present).astype("string").astype("Int64")
+        elif frame[name].dtype.kind == "f":
+            frame[name] = _exact(frame[name], cells.where(present))
     return frame
+
+
+def _exact(numbers: pd.Series, cells: pd.Series) -> pd.Series:
+    """`numbers` with every digit of their text: the fast parser of pandas may round the last one."""
+    with suppress(ValueError):  # text with signs or separators did not go through that parser
+        exact = cells.str.replace(",", ".").astype(float)
+        if np.allclose(exact, numbers, atol=0, equal_nan=True):
+            is_whole = cells.dropna().str.fullmatch(r"-?\d{1,18}").all()
+            return cells.astype("string").astype("Int64") if is_whole else exact
+    return numbers
 
 
 def _write_parquet(source: Source, names: list[str], path: Path) -> list[str]:

@@ -50,6 +50,7 @@ numbers <- complete[c("noise", "count", "dose")]
 target <- numbers$count + 2 * numbers$dose + rnorm(n, sd = 0.1)
 
 score <- relevance$scorer(adjusted_r2, numbers, target)
+stopifnot(is.numeric(score(list(), list(list(0L), list(1L)))))
 steps <- iterate(search$forward(score, 0:2), simplify = FALSE)
 stopifnot(
   identical(unlist(steps[[2]]$subset), c(1L, 2L)),
