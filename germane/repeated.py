@@ -1,12 +1,10 @@
 """A selection repeated on subsamples: the method of Sulaiman and Labadin, and the same for any procedure."""
 
-from collections.abc import Iterator
 from concurrent.futures import Executor
 from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
 
-import numpy as np
 from attrs import evolve, frozen
 
 import relevance
@@ -15,6 +13,7 @@ from germane import classic
 from germane.consensus import Consensus, Separation, Tally, separations_of
 from germane.problem import Problem
 from germane.procedure import Subset
+from germane.runs import repeat, subsamples
 from germane.runtime import Runtime
 from germane.settings import Settings, is_ours
 from germane.table import MIN_ROWS, read
@@ -71,9 +70,9 @@ def ifsmir(
         separations = _separations(problem, dependence, plan, settings.seed, runtime) if k is None else ()
         k = max(separations, key=lambda each: each.t).k if k is None else whole(k, "k", 1)
         procedure = evolve(procedure, criterion=relevance.MutualInformation(k=k))
-        selections = _selections(problem, procedure, plan, settings.seed, runtime, spread=bool(executor))
         conclude = partial(plan.consensus, problem, settings, k=k, separations=separations)
-        return _collect(runtime.interruptible(selections), conclude, plan, runtime)
+        draws = subsamples(problem, procedure, plan.size(problem), settings.seed, plan.runs)
+        return repeat(draws, plan.runs, conclude, runtime, local=executor is None, ours=True)
 
 
 def frequencies(
@@ -121,11 +120,11 @@ def frequencies(
     problem, dependence = plan.checked(*read(X, y, **reading))
     limits: dict[str, Any] = {name: getattr(settings, name) for name in ("alpha", "max_features", "min_gain")}
     procedure = classic.procedure(problem, rows=dependence, **method, **limits)
-    with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
-        selections = _selections(problem, procedure, plan, settings.seed, runtime, spread=bool(executor))
-        if all(map(is_ours, method.values())):
-            selections = runtime.interruptible(selections)
-        return _collect(selections, partial(plan.consensus, problem, settings), plan, runtime)
+    ours = all(map(is_ours, method.values()))
+    with Runtime(threads=threads if ours else 1, executor=executor, progress=progress) as runtime:
+        conclude = partial(plan.consensus, problem, settings)
+        draws = subsamples(problem, procedure, plan.size(problem), settings.seed, plan.runs)
+        return repeat(draws, plan.runs, conclude, runtime, local=executor is None, ours=ours)
 
 
 @frozen
@@ -201,52 +200,8 @@ def _separations(
         categorical=problem.categorical,
         rows=rows,
         seed=seed,
+        resamples=10,
         share=plan.share,
         map=runtime.map,
     )
     return separations_of(choice, problem.names)
-
-
-_Run = tuple[Problem, Any, int]  # some rows, the procedure for them, and its seed
-
-
-def _selections(
-    problem: Problem, procedure: Any, plan: _Plan, seed: int, runtime: Runtime, *, spread: bool
-) -> Iterator[Subset]:
-    """Each run's selection. An executor gets whole runs; here, each run in turn has all the threads."""
-    runs = (_draw(problem, procedure, plan.size(problem), [seed, number]) for number in range(plan.runs))
-    return runtime.map(_select_alone, runs) if spread else (_select(run, runtime) for run in runs)
-
-
-def _draw(problem: Problem, procedure: Any, size: int, key: list[int]) -> _Run:
-    rng = np.random.default_rng(key)
-    rows = procedure.rows.subsample(len(problem.y), size, rng)
-    return problem.take(rows), evolve(procedure, rows=procedure.rows.take(rows)), int(rng.integers(2**32))
-
-
-def _select(run: _Run, runtime: Runtime) -> Subset:
-    problem, procedure, seed = run
-    if np.ptp(problem.y) == 0:  # a rare event may miss a subsample, which then tells nothing
-        return problem.keep
-    *_, ending = procedure(problem, runtime, keep=problem.keep, seed=seed)
-    return ending.subset
-
-
-def _select_alone(run: _Run) -> Subset:
-    with Runtime(threads=1) as runtime:
-        return _select(run, runtime)
-
-
-def _collect(selections: Iterator[Subset], conclude: Any, plan: _Plan, runtime: Runtime) -> Consensus:
-    """Whatever ends the runs early takes the finished ones along."""
-    subsets: list[Subset] = []
-    try:
-        while len(subsets) < plan.runs:
-            runtime.progress.say(f"Run {len(subsets) + 1} of {plan.runs}")
-            subsets.append(next(selections))
-    except BaseException as error:
-        if subsets:
-            error.result = conclude(subsets)  # type: ignore[attr-defined]
-            error.add_note(f"This exception's `result` holds {len(subsets)} of {plan.runs} runs.")
-        raise
-    return conclude(subsets)

@@ -81,4 +81,4 @@ def _speed(points: list[Point]) -> Iterator[tuple[str, float]]:
     """The power of the rows with which the last three times grow, and where that line meets 10,000 rows."""
     line = np.polyfit(np.log(_column(points[-3:], "rows")), np.log(_column(points[-3:], "seconds")), 1)
     yield "growth", line[0]
-    yield "seconds at 10,000 rows", np.exp(np.polyval(line, np.log(10_000)))
+    yield "seconds at 10,000 rows", np.exp(line[1]) * 10_000 ** line[0]

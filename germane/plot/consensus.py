@@ -45,7 +45,7 @@ def distributions(result: Consensus | KChoice, ax: Axes | None = None, *, k: int
     """The best feature's scores on subsamples against those with y permuted, at the chosen k or another."""
     shown = _at(result, k)
     ax = canvas.axes(ax)
-    edges = np.histogram_bin_edges(shown.resampled + shown.permuted, 50)
+    edges = np.histogram_bin_edges(shown.resampled + shown.permuted, 24)
     bars = [
         ax.hist(scores, edges, color=colour, edgecolor=INK, linewidth=0.3, alpha=0.85)[2]
         for scores, colour in ((shown.permuted, GREY), (shown.resampled, BLUE))

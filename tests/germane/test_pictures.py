@@ -92,7 +92,7 @@ def test_consensus_pictures_show_the_results_figures(results):
     assert [bar.get_width() for bar in ax.patches] == [50 * count for count in result.counts.values()]
     assert [line.get_xdata()[0] for line in ax.lines] == [80, 60]
     assert list(plot.separation(result).lines[0].get_ydata()) == [each.t for each in result.separations]
-    assert sum(bar.get_height() for bar in plot.distributions(result, k=3).patches) == 40
+    assert sum(bar.get_height() for bar in plot.distributions(result, k=3).patches) == 20
     with pytest.raises(ValueError, match="was not tried"):
         plot.distributions(result, k=7)
 
