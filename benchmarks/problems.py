@@ -233,7 +233,9 @@ def with_levels(n, p, sizes, rng):
     """Normal columns, the first of them replaced by level codes, and the same as a frame with text."""
     X = rng.normal(size=(n, p))
     X[:, : len(sizes)] = rng.integers(sizes, size=(n, len(sizes)))
-    return X, pd.DataFrame(X).astype(dict.fromkeys(range(len(sizes)), str))
+    return X, pd.DataFrame(
+        {j: [f"level {v:.0f}" for v in x] if j < len(sizes) else x for j, x in enumerate(X.T)}
+    )
 
 
 @among(MIXED)

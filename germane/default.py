@@ -12,7 +12,7 @@ import search
 import stopping
 from germane.problem import Problem
 from germane.procedure import Ending, Move, Runtime, Subset
-from search.stepwise import Decision, Finding, Outcome
+from search.significance import Decision, Finding, Outcome
 from stopping.conditional.suspects import CURVES, Scan
 from stopping.rows import Rows
 
@@ -22,6 +22,7 @@ REASONS = {
     "full": "The selection reached max_features.",
     "exhausted": "Every column was selected.",
 }
+NOTHING = "No column tells more about the target than chance would."
 SERIES = (
     "The rows were taken as a series, since neighbouring rows resemble each other more than the columns "
     'explain. If their order means nothing, set rows="independent".'
@@ -111,7 +112,7 @@ def _ending(outcome: Outcome, notes: tuple[str, ...]) -> Ending:
     subset, best = outcome.subset, outcome.rejected
     return Ending(
         subset,
-        REASONS[outcome.reason],
+        NOTHING if outcome.reason == "chance" and not subset else REASONS[outcome.reason],
         {member: _move(finding, subset, (member,)) for member, finding in outcome.support.items()},
         _move(best, subset + best.features, best.features) if best else None,
         {member: others for member, others in outcome.stand_ins.items() if others},

@@ -2,8 +2,8 @@
 
 from search.floating import floating_backward, floating_forward, forward_backward
 from search.greedy import backward, forward, ranking
+from search.significance import stepwise
 from search.step import Step
-from search.stepwise import stepwise
 from search.subsets import exhaustive
 
 __all__ = [

@@ -1,7 +1,7 @@
 """Is that more than chance? Tests, stopping rules, the choice of k, and consensus."""
 
 from stopping.conditional.order import infer_rows
-from stopping.conditional.test import conditional_test
+from stopping.conditional.pooling import conditional_test
 from stopping.copies import original_rows
 from stopping.rows import Grouped, Independent, Series
 from stopping.rules import AllOf, Claim, FixedSize, LeastGain, Rising, Ruling

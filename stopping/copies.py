@@ -1,5 +1,6 @@
 """Telling copied rows from rows that are equal by chance."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -23,13 +24,20 @@ def _hashed(values: Array, column: int) -> Array:
 
 
 def _natural(columns: list[Array], keys: Array) -> bool:
-    """Whether equal rows are expected: from the ties within the inputs, or as nearly equal rows abound."""
-    equal, pairs = _equal_pairs(keys), len(keys) * (len(keys) - 1) / 2
-    but_for = [_equal_pairs(keys - _hashed(column, j)) for j, column in enumerate(columns)]
-    by_chance = pairs * np.prod([_equal_pairs(column) / pairs for column in columns[:-1]])
-    if _equal_pairs(columns[-1]) < 2 * equal < but_for[-1]:
-        return False  # the target is too fine to repeat but in a copy
-    return bool(by_chance > but_for[-1] / 2 or sum(but_for) - len(columns) * equal > 2 * equal)
+    """Whether equal rows are to be expected, since the table has few values to choose from."""
+    distinct, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    pairs, ties = len(keys) * (len(keys) - 1) / 2, np.array([_equal_pairs(column) for column in columns])
+    if ties.min() < 1.05 * _equal_pairs(keys) and len(distinct) > len(keys) / 8:
+        return False  # some column is too fine to repeat, except in a copy
+    if pairs * np.prod(ties[:-1] / pairs) > _equal_pairs(keys - _hashed(columns[-1], len(columns) - 1)) / 2:
+        return True  # inputs repeat about as often as their columns' ties predict
+    near = np.zeros(len(distinct), bool)
+    for j, column in enumerate(columns):
+        _, inverse, alike = np.unique(
+            distinct - _hashed(column[first], j), return_inverse=True, return_counts=True
+        )
+        near |= alike[inverse] > 1
+    return bool(near[counts > 1].mean() > 2 / 3)  # repeated rows have neighbours that differ in one cell
 
 
 def original_rows(X: ArrayLike, y: ArrayLike) -> Indices:
@@ -42,12 +50,13 @@ def original_rows(X: ArrayLike, y: ArrayLike) -> Indices:
     array([0, 1, 3, 4])
     """
     columns = [*np.asarray(X, float).T, np.asarray(y, float)]
-    keys = sum(_hashed(column, j) for j, column in enumerate(columns))
+    keys = reduce(np.add, (_hashed(column, j) for j, column in enumerate(columns)))
     _, first, inverse, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
     if len(first) == len(keys):
         return np.arange(len(keys))
     if not _natural(columns, keys):
         return np.sort(first)
-    uneven = len(counts) >= 4 and len(np.unique(counts)) > 2
-    copies = np.gcd.reduce(counts) if uneven else 1
+    # A small design with equal replicates is not a table saved several times over.
+    telling = len(counts) >= 30 or (len(counts) >= 6 and len(np.unique(counts)) > 2)
+    copies = np.gcd.reduce(counts) if telling else 1
     return np.sort(np.argsort(inverse, kind="stable")[::copies])

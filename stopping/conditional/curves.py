@@ -112,7 +112,7 @@ class Columns:
         wild = np.vecdot(line, ranked) < TAME * values.shape[1]
         line[wild], line[levels > 0] = ranked[wild], values[levels > 0]
         ordered = np.sort(shares)
-        for j in np.flatnonzero((np.diff(ordered) == 0).any(axis=1)):
+        for j in np.flatnonzero((np.diff(ordered) == 0).any(axis=1)).tolist():
             score[j] = untied(values[j], np.random.default_rng([seed, 1, j]))
         return cls(line, np.cos(np.pi * shares), score, levels, is_lumpy(ordered) | (levels > 0))
 

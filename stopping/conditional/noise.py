@@ -74,8 +74,8 @@ class Shared:
         if not 1 < len(sizes) < n:
             return unpooled
         means = unpooled._means(centred := residual - residual.mean())
-        between = means @ means / (len(sizes) - 1)
-        within = max(np.sum((centred - means) ** 2) / (n - len(sizes)), 1e-6 * between, 1e-300)
+        between = float(means @ means) / (len(sizes) - 1)
+        within = max(float(np.sum((centred - means) ** 2)) / (n - len(sizes)), 1e-6 * between, 1e-300)
         return cls(labels, max(between / within - 1, 0) * (len(sizes) - 1) / (n - sizes @ sizes / n))
 
     def _means(self, values: Array) -> Array:

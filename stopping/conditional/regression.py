@@ -16,7 +16,7 @@ MOST_PARENTS = 96
 
 @frozen(eq=False)
 class Fit:
-    """Chosen terms, an orthonormal basis of them once filtered, and what they leave of the filtered target."""
+    """Chosen terms; and, after filtering, an orthonormal basis of them and what they leave of the target."""
 
     terms: Array
     basis: Array
@@ -92,12 +92,17 @@ class Smoother:
 
     basis: Array
     forced: int
+    price: float = 4.0
 
-    def fitted(self, values: Array, price: float = 4.0) -> Array:
+    def sparing(self) -> "Smoother":
+        """One that keeps only the constant and terms beyond doubt, and so adds no noise of its own."""
+        return Smoother(self.basis, 1, 10.0)
+
+    def fitted(self, values: Array) -> Array:
         size, n = self.basis.shape
         weights = values @ self.basis.T / n
         noise = (mean_square(values) - np.vecdot(weights, weights)) / max(n - size, 1)
-        needed = weights**2 > price * noise[..., None]
+        needed = weights**2 > self.price * noise[..., None]
         needed[..., : self.forced] = True
         return (weights * needed) @ self.basis
 
@@ -108,5 +113,5 @@ class Smoother:
     def levelled(self, residual: Array) -> Array:
         """A residual divided by its local spread."""
         size = np.abs(residual)
-        spread = Smoother(self.basis, 1).fitted(size, price=8.0)
+        spread = self.sparing().fitted(size)
         return residual / np.maximum(spread, 0.4 * size.mean(axis=-1, keepdims=True) + 1e-300)

@@ -37,9 +37,9 @@ def _each_alone(bind: Bind, columns: Array, y: Array) -> Array:
 
 def shape_scores(bind: Bind, columns: Columns, y: Array, left: Remainder, seed: int) -> Array:
     """The criterion for each column's residual, or minus infinity where the null would not hold."""
-    residuals, scores = left.smoother.residual(columns.score), np.full(len(columns.score), -np.inf)
+    residuals, scores = left.smoother.sparing().residual(columns.score), np.full(len(columns.score), -np.inf)
     # A residual of lumpy values keeps a trace of the base in its shape, which could pass for evidence.
-    unrelated = mean_square(residuals) > 0.98 - 2 * len(left.smoother.basis) / len(y)
+    unrelated = mean_square(residuals) > 0.98 * mean_square(columns.score)
     fair = unrelated | ~(columns.lumpy | is_lumpy(np.sort(y)))
     if fair.any() and left.shift.any():
         rng = np.random.default_rng([seed, 2])
@@ -62,7 +62,7 @@ class _Shuffles:
 
 @frozen(eq=False)
 class ShapeNull:
-    """The criterion on unrelated columns. A rough estimate errs on the safe side; close calls get a fine one."""
+    """The criterion on unrelated columns. A rough fit errs on the safe side; close calls get a fine one."""
 
     bind: Bind
     rows: int

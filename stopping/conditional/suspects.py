@@ -120,3 +120,10 @@ def screens(given: Given, features: Features, candidates: Subset) -> Iterator[_T
     sides = [_Side(names, features.take(names)) for names in cut(candidates[: scan.features], TILE)]
     for left, right in combinations_with_replacement(sides, 2):
         yield _Tile(given, left, None if right is left else right, scan.curves)
+
+
+def best_of(found: list[list[Suspect]], candidates: int) -> list[Subset]:
+    """The best few suspects, of those that score above what chance gives the best of all pairs."""
+    chance = np.sqrt(2 * np.log(max(candidates * (candidates - 1) / 2, 1)))
+    ranked = sorted((suspect for suspects in found for suspect in suspects), reverse=True)
+    return [features for score, features in ranked[:MOST_PAIRS] if score > chance]

@@ -30,7 +30,7 @@ def log_gamma_tail(value: Array, shape: float) -> Array:
 
 
 def unskewed(z: Array, skew: Array) -> Array:
-    """The normal score with the tail of a Poisson variable that has this skewness and lies `z` above its mean.
+    """The normal score whose tail matches that of a Poisson variable of this skewness at `z`.
 
     Two sparse columns meet in a few rows only, and their correlation is then a count, not a normal sum.
     """

@@ -13,6 +13,8 @@ from stopping.conditional.shapes import shape_scores
 from stopping.conditional.views import evidence
 from stopping.trial import Bind, Subset
 
+SETTLED = -50  # a log p-value below this needs no further view
+
 
 def cut(items: Sequence[int], size: int) -> list[Subset]:
     return [tuple(items[start : start + size]) for start in range(0, len(items), size)]
@@ -69,7 +71,8 @@ class Batch:
         for batch in curves_of(columns, groups):
             curves = given.residual_curves(batch.values)
             answer[:2, batch.features] = evidence(curves, batch.grades, given.left, given.noise)
-        if self.bind and (alone := {f: group[0] for f, group in enumerate(groups) if len(group) == 1}):
+        alone = {f: group[0] for f, group in enumerate(groups) if len(group) == 1 and answer[1, f] > SETTLED}
+        if self.bind and alone:
             own = columns.take(list(alone.values()))
             answer[2, list(alone)] = shape_scores(self.bind, own, given.y, given.left, self.seed)
         return answer

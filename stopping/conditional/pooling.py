@@ -1,7 +1,6 @@
 """The conditional test: blocks of rows, batches of candidates, and the pooling of their evidence."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from operator import methodcaller
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from stopping.conditional.curves import Array, Columns, Indices
 from stopping.conditional.noise import Noise, White
 from stopping.conditional.order import serial_noise, shared_noise
 from stopping.conditional.shapes import FEWEST_ROWS, Map, ShapeNull
-from stopping.conditional.suspects import MOST_PAIRS, Scan, screens
+from stopping.conditional.suspects import Scan, best_of, screens
 from stopping.conditional.tails import log_gamma_tail
 from stopping.conditional.tasks import Batch, Batches, Features, Given, cut
 from stopping.rows import Grouped, Independent, Rows, Series
@@ -79,8 +78,10 @@ class ConditionalTest:
         List the most promising candidates first: a scan that is cut short keeps those.
         """
         block = self._blocks[0]
-        found = self._run(screens(block.given(self._subset(base)), block.features, self._subset(candidates)))
-        return [features for _, features in sorted(chain.from_iterable(found), reverse=True)[:MOST_PAIRS]]
+        outside = self._subset(candidates)
+        return best_of(
+            self._run(screens(block.given(self._subset(base)), block.features, outside)), len(outside)
+        )
 
     def scan(self, candidates: int) -> Scan:
         """How far `suspects` reaches among so many candidates."""

@@ -4,15 +4,16 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from math import comb, exp, expm1, log
 from typing import Any, Literal
 
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from search.scores import checked, whole
 from search.step import Step, Subset
 
 Test = Callable[[Subset, list[Subset]], tuple[Any, Any]]
 Suspects = Callable[[Subset, Subset], Iterable[Sequence[int]]]
+Reason = Literal["chance", "small", "full", "exhausted"]
 
-PAIR_SHARE = 0.1  # of alpha
+JOINT_SHARE = 0.1  # of alpha, for features that enter together
 NEAR = 0.8  # a stand-in explains this share of what the member does
 MOST_RIVALS = 3
 MOST_IN_TEAM = 6
@@ -54,10 +55,13 @@ class Outcome:
     """
 
     subset: Subset
-    reason: Literal["chance", "small", "full", "exhausted"]
+    reason: Reason
     support: Mapping[int, Finding]
     rejected: Finding | None
     stand_ins: Mapping[int, Subset]
+
+
+Moves = Iterator[Decision | None]
 
 
 def _without(subset: Subset, *features: int) -> Subset:
@@ -81,51 +85,53 @@ class _Search:
     score: float = 0.0
     visited: set[frozenset[int]] = field(factory=set)
     contenders: set[int] = field(factory=set)  # whatever has been significant on some base
-    known: dict[frozenset[int], dict[int, tuple[float, float]]] = field(factory=dict)
+    known: dict[frozenset[int], dict[Subset, Finding]] = field(factory=dict)
 
-    def ask(self, base: Subset, features: Iterable[int], level: float | None = None) -> list[Finding]:
-        """Test each feature on a base, once only. By default alpha is split among all outside the base."""
-        features, known = list(features), self.known.setdefault(frozenset(base), {})
-        if new := [f for f in features if f not in known]:
-            gains, log_ps = self.test(base, [(f,) for f in new])
-            known.update(zip(new, zip(map(float, gains), map(float, log_ps), strict=True), strict=True))
-        if level is None:
-            level = (
-                self.alpha * (1 - PAIR_SHARE * bool(self.suspects)) / max(len(_without(self.free, *base)), 1)
-            )
-        return [Finding((f,), *known[f], level) for f in features]
+    def level(self, base: Subset) -> float:
+        """Alpha, less the share for suspects, split among the features outside a base."""
+        share = 1 - JOINT_SHARE if self.suspects else 1
+        return self.alpha * share / max(len(_without(self.free, *base)), 1)
+
+    def ask(self, base: Subset, additions: Iterable[Subset]) -> list[Finding]:
+        """Test each addition on a base, once only."""
+        additions, known = list(additions), self.known.setdefault(frozenset(base), {})
+        if new := [added for added in additions if added not in known]:
+            level = self.level(base)
+            for added, gain, log_p in zip(new, *self.test(base, new), strict=True):
+                known[added] = Finding(added, float(gain), float(log_p), level)
+        return [known[added] for added in additions]
 
     def passes(self, finding: Finding) -> bool:
         return finding.log_p < log(finding.level) and finding.gain >= self.min_gain
 
     def outsiders(self) -> list[Finding]:
-        findings = sorted(self.ask(self.subset, _without(self.free, *self.subset)), key=_log_p)
+        findings = sorted(self.ask(self.subset, zip(_without(self.free, *self.subset))), key=_log_p)
         self.contenders.update(finding.features[0] for finding in findings if self.passes(finding))
         return findings
 
     def in_place_of(self, member: int) -> list[Finding]:
         """The member, then each contender, on the other members."""
-        return self.ask(_without(self.subset, member), [member, *sorted(self.contenders - set(self.subset))])
+        features = [member, *sorted(self.contenders - set(self.subset))]
+        return self.ask(_without(self.subset, member), zip(features))
 
-    def move(
-        self, finding: Finding, added: Subset = (), removed: Subset = (), loss: float = 0
-    ) -> Decision | None:
+    def move(self, entering: Finding | None, leaving: Finding | None = None) -> Decision | None:
         """No subset is visited twice: it was left for a reason, and so the search ends."""
-        subset = _without(self.subset, *removed) + added
-        if (added and len(subset) > self.most) or frozenset(subset) in self.visited:
+        added, gain = (entering.features, entering.gain) if entering else ((), 0.0)
+        removed, loss = (leaving.features, leaving.gain) if leaving else ((), 0.0)
+        subset, finding = _without(self.subset, *removed) + added, entering or leaving
+        if not finding or (added and len(subset) > self.most) or frozenset(subset) in self.visited:
             return None
-        return Decision(
-            subset, self.score + finding.gain * bool(added) - loss, added, removed, finding=finding
-        )
+        return Decision(subset, self.score + gain - loss, added, removed, finding=finding)
 
-    def additions(self) -> Iterator[Decision | None]:
-        return (self.move(finding, finding.features) for finding in self.outsiders() if self.passes(finding))
+    def entries(self, findings: Iterable[Finding]) -> Moves:
+        return map(self.move, sorted(filter(self.passes, findings), key=_log_p))
 
-    def drops(self) -> Iterator[Decision | None]:
+    def additions(self) -> Moves:
+        return self.entries(self.outsiders())
+
+    def drops(self) -> Moves:
         held = [self.in_place_of(member)[0] for member in _without(self.subset, *self.keep)]
-        for finding in sorted(held, key=_log_p, reverse=True):
-            if not self.passes(finding):
-                yield self.move(finding, removed=finding.features, loss=finding.gain)
+        return (self.move(None, f) for f in sorted(held, key=_log_p, reverse=True) if not self.passes(f))
 
     def rivals(self, member: int) -> list[Finding]:
         """Outsiders, on the full subset, whose evidence is mostly the member's."""
@@ -133,43 +139,31 @@ class _Search:
         alone = [finding for finding in self.in_place_of(member)[1:] if self.passes(finding)]
         return [beside[f.features] for f in sorted(alone, key=_log_p) if beside[f.features].gain < f.gain / 2]
 
-    def swaps(self) -> Iterator[Decision | None]:
+    def swaps(self) -> Moves:
         """A rival takes a member's place if it is significant given the member, and not the reverse."""
         for member in _without(self.subset, *self.keep):
+            others, log_alpha = _without(self.subset, member), log(self.alpha)
             for rival in sorted(self.rivals(member), key=_log_p)[:MOST_RIVALS]:
-                if rival.log_p < log(self.alpha):
-                    others = _without(self.subset, member)
-                    (held,), (taken,) = (
-                        self.ask(others + rival.features, [member]),
-                        self.ask(others, rival.features),
-                    )
-                    if held.log_p > log(self.alpha):
-                        yield self.move(taken, rival.features, (member,), self.in_place_of(member)[0].gain)
+                if rival.log_p < log_alpha < self.ask(others + rival.features, [(member,)])[0].log_p:
+                    yield self.move(*self.ask(others, [rival.features, (member,)]))
 
-    def teams(self) -> Iterator[Decision | None]:
+    def teams(self) -> Moves:
         """A member that sums up several features hides each of them, but not all of them together."""
         rivals = [self.rivals(member)[:MOST_IN_TEAM] for member in _without(self.subset, *self.keep)]
         teams = [tuple(rival.features[0] for rival in team) for team in rivals if len(team) > 1]
-        if teams:
-            level = self.outsiders()[0].level
-            findings = [
-                Finding(t, float(g), float(p), level)
-                for t, g, p in zip(teams, *self.test(self.subset, teams), strict=True)
-            ]
-            yield from (self.move(f, f.features) for f in sorted(findings, key=_log_p) if self.passes(f))
+        return self.entries(self.ask(self.subset, teams))
 
-    def partners(self) -> Iterator[Decision | None]:
+    def partners(self) -> Moves:
         """Suspects enter if the last is significant given the rest, at a level split among all pairs."""
         outside = tuple(finding.features[0] for finding in self.outsiders())
         if self.suspects is None or len(outside) < 2 or len(self.subset) + 2 > self.most:
-            return
-        level, findings = self.alpha * PAIR_SHARE / comb(len(outside), 2), []
+            return iter(())
+        level, findings = self.alpha * JOINT_SHARE / comb(len(outside), 2), []
         for *rest, last in (map(int, features) for features in self.suspects(self.subset, outside)):
-            (found,) = self.ask((*self.subset, *rest), [last], level)
-            findings.append(Finding((*rest, last), found.gain, found.log_p, level))
-        findings = sorted(filter(self.passes, findings), key=_log_p)
-        self.contenders.update(f for finding in findings for f in finding.features)
-        yield from (self.move(finding, finding.features) for finding in findings)
+            (found,) = self.ask((*self.subset, *rest), [(last,)])
+            findings.append(evolve(found, features=(*rest, last), level=level))
+        self.contenders.update(f for finding in filter(self.passes, findings) for f in finding.features)
+        return self.entries(findings)
 
     def run(self) -> Generator[Decision, None, Outcome]:
         while True:
@@ -187,15 +181,18 @@ class _Search:
         near = {f.features for f in others if expm1(-2 * f.gain) <= NEAR * expm1(-2 * held.gain)}
         return tuple(rival.features[0] for rival in self.rivals(member) if rival.features in near)
 
+    def reason(self, best: Finding | None) -> Reason:
+        if best is None:
+            return "exhausted"
+        if best.log_p < log(best.level) and len(self.subset) >= self.most:
+            return "full"
+        return "small" if best.log_p < log(best.level) and best.gain < self.min_gain else "chance"
+
     def outcome(self) -> Outcome:
         best = next(iter(self.outsiders()), None)
-        reason: Any = "exhausted" if best is None else "chance"
-        if best and best.log_p < log(best.level):
-            reason = (
-                "full" if len(self.subset) >= self.most else "small" if best.gain < self.min_gain else reason
-            )
         support = {member: self.in_place_of(member)[0] for member in self.subset}
-        return Outcome(self.subset, reason, support, best, {m: self.stand_ins(m) for m in self.subset})
+        stand_ins = {member: self.stand_ins(member) for member in self.subset}
+        return Outcome(self.subset, self.reason(best), support, best, stand_ins)
 
 
 def stepwise(
