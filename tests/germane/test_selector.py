@@ -9,9 +9,9 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -35,14 +35,14 @@ def test_it_takes_the_arguments_of_select():
 
 
 def test_a_grid_search_over_a_pipeline():
-    pipeline = make_pipeline(germane.Selector(), HistGradientBoostingRegressor(max_iter=30))
+    pipeline = make_pipeline(germane.Selector(), KNeighborsRegressor())
     search = GridSearchCV(pipeline, {"selector__max_features": [1, 2]}, cv=3, error_score="raise").fit(X, y)
     assert search.best_estimator_[0].get_feature_names_out().tolist() == ["b", "d"]
 
 
 def test_group_labels_follow_the_folds():
     wells = np.arange(240) // 6
-    pipeline = make_pipeline(germane.Selector(), HistGradientBoostingRegressor(max_iter=5))
+    pipeline = make_pipeline(germane.Selector(), KNeighborsRegressor())
     options = {"params": {"selector__rows": wells}, "return_estimator": True, "error_score": "raise"}
     fits = cross_validate(pipeline, X, y, groups=wells, cv=GroupKFold(2), **options)["estimator"]
     assert [fit[0].result_.settings.rows for fit in fits] == ["labels", "labels"]
