@@ -1,7 +1,7 @@
 """Threads for the kernels.
 
 The kernels release the GIL and run on Python threads that end with the call. No pool outlives it, so
-calls from several threads and calls after a fork are safe. Work comes in slices, between which Ctrl-C is heard.
+calls from several threads and after a fork are safe. Work comes in slices, between which Ctrl-C is heard.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ class Crew:
     cancelled: bool = field(default=False, init=False)
 
     def map(self, function: Callable[[Task], Answer], tasks: Sequence[Task], cost: float) -> list[Answer]:
-        """`function` of each task, in order. Inside a task that has a thread of its own, this is a plain loop."""
+        """`function` of each task, in order. Inside a task of the same crew, this is a plain loop."""
         threads = min(self.threads, len(tasks), int(cost / WORTH_A_THREAD))
         if self.busy or threads < 2:
             return [function(task) for task in self._until_cancelled(tasks)]
@@ -48,7 +48,7 @@ class Crew:
     def over(
         self, function: Callable[[slice], Answer], count: int, cost: float, most: int | None = None
     ) -> list[Answer]:
-        """`function` of slices of `range(count)`, none longer than `most`. The cuts do not depend on threads."""
+        """`function` of slices of `range(count)`, none longer than `most`. Threads do not move the cuts."""
         pieces = max(int(cost / SLICE), min(4, int(cost / WORTH_A_THREAD) // 2 * 2), 1)
         size = max(1, min(-(-count // pieces), most or count))
         return self.map(function, [slice(i, min(i + size, count)) for i in range(0, count, size)], cost)

@@ -12,10 +12,10 @@ from relevance.crew import Crew
 from relevance.criterion import INVARIANCES, Batch, Criterion, hire
 from relevance.kernels.lanes import WIDTH
 from relevance.kernels.nearest import merge, squares_by_leaf, squares_on_a_line, squares_within
-from relevance.kernels.ranks import ranked
+from relevance.kernels.ranks import argsort, cells
 from relevance.kernels.rings import new_ring, squares_by_candidate
 from relevance.kernels.tree import arrange, by_leaf, new_search, passes, plant, search_cost
-from relevance.sample import Columns, Sample, Subset, cells, standardised
+from relevance.sample import Columns, Sample, Subset, standardised
 
 
 @frozen
@@ -86,13 +86,13 @@ def _scores(
 
 
 def _should_share(X: Columns, base: Subset) -> bool:
-    """Sharing loses if the base rules out little: it is one long column, or hundreds of rows are equal in it."""
+    """Sharing loses if the base rules out little: one long column, or hundreds of equal rows."""
     n = X.values.shape[1]
-    if not base or (len(base) == 1 and n > 8000):
+    if not base or (len(base) == 1 and n > 20_000):
         return False
     if n <= 1000:
         return True
-    equal = np.bincount(cells(ranked(X.values[list(base), :: n // 500])))  # in a sample of the rows
+    equal = np.bincount(cells(X.values[list(base), :: n // 500]))  # in a sample of the rows
     return n * (equal * (equal - 1)).sum() < 500 * equal.sum() ** 2
 
 
@@ -100,7 +100,7 @@ def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
     """The sum over rows of the mean squared difference to their nearest neighbours."""
     if not subset:
         return float(2 * y.shape[1] * y.var(axis=1, ddof=1).sum())
-    member, means, spread = merge(cells(ranked(X.values[list(subset)])), y)
+    member, means, spread = merge(cells(X.values[list(subset)]), y)
     if spread[0].min() > 1:
         return squares_within(spread)
     points = X.coordinates(subset).take(member, axis=1)
@@ -130,13 +130,32 @@ def _squares_sharing(X: Columns, y: NDArray, crew: Crew, base: Subset, columns: 
     tree, y = plant(points, order, euclidean=True), y.take(order, axis=1)
     cost = 10 * search_cost(len(order), len(points) + 1, 1)
 
-    def sums(candidates: NDArray, part: slice) -> NDArray:
-        return squares_by_candidate(
-            tree, new_search(tree), new_ring(tree), y, candidates, part.start, part.stop
-        )
+    def sums(candidates: NDArray, lines: NDArray, part: slice) -> NDArray:
+        room = new_search(tree), new_ring(tree)
+        return squares_by_candidate(tree, *room, y, candidates, lines, part.start, part.stop)
 
-    def one_pass(some: Sequence[int]) -> NDArray:
+    totals: dict[int, float] = {}
+    heavy = set(np.compress(_is_heavy(X.values[list(columns)]), columns).tolist())
+    for some in passes([c for c in columns if c not in heavy]) + passes(list(heavy)):
         candidates = by_leaf(X.values[list(some)], order)
-        return np.sum(crew.over(partial(sums, candidates), len(order), cost), axis=0)
+        lines = _lines(candidates, len(order), crew) if some[0] in heavy else np.empty((0, 0, 0), np.int32)
+        parts = crew.over(partial(sums, candidates, lines), len(order), cost)
+        totals.update(zip(some, np.sum(parts, axis=0), strict=True))
+    return [totals[c] for c in columns]
 
-    return [total for some in passes(columns) for total in one_pass(some)]
+
+def _is_heavy(columns: NDArray) -> NDArray[np.bool_]:
+    """Whether each range is many times a typical difference. That of a normal column stays under 12."""
+    return np.ptp(columns, axis=1) > 15 * np.abs(np.diff(columns[:, :64])).mean(axis=1)
+
+
+def _lines(candidates: NDArray, n: int, crew: Crew) -> NDArray[np.int32]:
+    """Each candidate's order of the points, and each point's place in that order."""
+    lines = np.empty((2, len(candidates), n), np.int32)
+
+    def fill(part: slice) -> None:
+        lines[0, part] = argsort(candidates[part].reshape(part.stop - part.start, -1)[:, :n].copy())
+        np.put_along_axis(lines[1, part], lines[0, part], np.arange(n), axis=1)
+
+    crew.over(fill, len(candidates), 2e-8 * lines[0].size)
+    return lines

@@ -14,30 +14,29 @@ from relevance.kernels.tree import arrange, by_leaf, new_search, plant, search_c
 def entropy(X: ArrayLike, k: int = 6) -> float:
     """The joint differential entropy of the columns of X, as given, in nats.
 
-    A value that more than k rows share is taken as rounded: it is spread over a cell as wide as the
-    distance to the next value. If all rows are equal, the entropy is minus infinity.
+    Where distances tie, values are taken as rounded: each is spread over a cell as wide as the distance
+    to the next distinct row. If all rows are equal, the entropy is minus infinity.
 
     Examples:
         >>> import numpy as np
         >>> round(entropy(np.random.default_rng(0).normal(size=5000)), 1)  # the true value is 1.419
         1.4
     """
-    columns, k, crew = np.ascontiguousarray(finite_table(X, "X").T) / 4, whole(k, "k", 1), hire()
+    columns = np.ascontiguousarray(finite_table(X, "X").T) / 4  # so that no side overflows
+    k, crew = whole(k, "k", 1), hire()
     d, n = columns.shape
     enough_rows(n, k)
     if (columns == columns[:, :1]).all():
         return -np.inf
     radius, inside, closed = _boxes(columns, k, crew)
-    side, count = 2 * radius, (inside + closed - 1) / 2
-    if (atoms := radius == 0).any():
+    side, count = 2 * radius, np.where(radius > 0, k, closed).astype(np.intp)
+    if (closed - inside > 1).any():
         distinct, which = np.unique(columns, axis=1, return_inverse=True)
-        side[atoms] = _boxes(np.ascontiguousarray(distinct), 1, crew)[0][which.ravel()[atoms]]
-        count[atoms] = closed[atoms]
+        cell = _boxes(np.ascontiguousarray(distinct), 1, crew)[0][which.ravel()]
+        through = (k + 1 - inside) / (closed - inside + 1)  # how far into the tied rows the k-th lies
+        side += cell * np.where(radius > 0, 2 * through - 1, 1)
     psi = digammas(n) * UNIT
-    log_count = np.interp(count, np.arange(n + 1), psi)
-    return float(
-        psi[n] - log_count.mean() + d * (np.log(side).mean() + np.log(4))
-    )  # quartered against overflow
+    return float(psi[n] - psi[count].mean() + d * (np.log(side).mean() + np.log(4)))
 
 
 def _boxes(columns: NDArray, k: int, crew: Crew) -> NDArray[np.float64]:

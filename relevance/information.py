@@ -17,6 +17,10 @@ from relevance.sample import Columns, Sample, Subset
 LARGEST = 1e300  # beyond it, a difference of two values as given could overflow
 
 
+def _neighbours(value: float) -> int:
+    return whole(value, "k", 1)
+
+
 def _variant(value: int) -> int:
     if value not in (1, 2):
         raise ValueError(f"variant must be 1 or 2, not {value!r}.")
@@ -41,7 +45,7 @@ class MutualInformation(Criterion):
         0.5
     """
 
-    k: int = field(default=6, converter=partial(whole, name="k", least=1))
+    k: int = field(default=6, converter=_neighbours)
     variant: int = field(default=1, converter=_variant)
     scale: str | None = field(default="ranks", converter=known_scale)
 
@@ -65,7 +69,7 @@ def _refuse_huge(table: NDArray, name: str) -> None:
 
 
 def _scores(job: kraskov.Job, base: Subset, additions: Sequence[Subset], crew: Crew) -> NDArray[np.float64]:
-    """Send each addition to the quickest kernel that can take it. All give the same sum, to the last digit."""
+    """Send each addition to the quickest kernel that can take it. All give exactly the same sum."""
     totals = np.zeros(len(additions))
     if not job.y.varying():
         return totals

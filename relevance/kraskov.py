@@ -12,9 +12,10 @@ from relevance.kernels.boxes import boxes_by_candidate, boxes_by_leaf, new_sides
 from relevance.kernels.lanes import WIDTH
 from relevance.kernels.margins import Margin, margin
 from relevance.kernels.permutations import permutation_totals
+from relevance.kernels.ranks import cells
 from relevance.kernels.terms import terms
 from relevance.kernels.tree import arrange, by_leaf, in_lanes, new_search, passes, plant, search_cost
-from relevance.sample import Columns, Subset, cells
+from relevance.sample import Columns, Subset
 
 BOXES = 1024  # rows of lanes in a slice, so that their counts stay in the processor's cache
 
@@ -57,7 +58,7 @@ def _shared_visits(job: Job, columns: int) -> float:
 
 
 def should_share(job: Job, base: Subset, candidates: int) -> bool:
-    """Sharing needs a numeric base and one target. It loses with few candidates, or if the base rules out little."""
+    """Sharing needs a numeric base and one target, and loses with few candidates or a weak base."""
     if not base or job.X.categorical.intersection(base) or len(job.y.varying()) > 1:
         return False
     together = -(-candidates // WIDTH) * _shared_visits(job, len(base)) * job.X.values.itemsize * 5e-10
@@ -109,7 +110,7 @@ def _joint_space(job: Job, subset: Subset) -> tuple[NDArray, NDArray]:
     if not levels:
         return joint, np.full(job.rows, job.k, joint.dtype)
     joint = joint.astype(np.float64)
-    cell = cells(joint[levels].astype(np.intp))
+    cell = cells(joint[levels])
     joint[levels] *= 4 * np.ptp(joint, axis=1).max()
     return joint, np.minimum(job.k, np.bincount(cell)[cell] - 1.0)
 

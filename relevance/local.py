@@ -31,8 +31,9 @@ def _sizes(ks: Iterable[float] | float | None) -> tuple[int, ...] | None:
 class NonlinearR2(Criterion):
     """The mean adjusted R² of a linear fit among each row's k nearest neighbours, at the best k.
 
-    A neighbourhood leaves out the row itself, and takes in every row tied with the k-th. It scores 0 if y
-    is constant in it or the fit has no degree of freedom left. The time grows with the square of the rows.
+    A neighbourhood leaves out the row itself, takes in every row tied with the k-th, and widens until X
+    varies in it. It scores 0 if y is constant in it, or if the fit has no degree of freedom left.
+    The time grows with the square of the number of rows.
 
     Attributes:
         ks: The numbers of neighbours to try. By default 20, 40, ... up to half the rows, in steps that

@@ -57,16 +57,17 @@ class Columns:
         cls, table: NDArray, scale: str | None, crew: Crew, categorical: frozenset[int] = frozenset()
     ) -> "Columns":
         n, p = table.shape
-        values, tied = np.empty((p, n), rank_type(n) if scale == "ranks" else np.float64), np.ones(p, bool)
+        values: NDArray = np.empty((p, n), rank_type(n) if scale == "ranks" else np.float64)
+        tied = np.ones(p, bool)
 
         def fill(part: slice) -> None:
-            columns = np.require(table.T[part], requirements="CW")
+            columns = np.require(table.T[part], requirements=["C", "W"])
             if scale == "ranks":
                 fill_ranks(columns, values[part], tied[part])
             else:
                 values[part] = standardised(columns) if scale == "standard" else columns
 
-        crew.over(fill, p, cost=1e-8 * n * p)
+        crew.over(fill, p, cost=2.5e-8 * n * p)
         for c in categorical:
             values[c] = np.unique(table[:, c], return_inverse=True)[1]
         constant = (values.min(axis=1) == values.max(axis=1)).nonzero()[0].tolist() if tied.any() else ()
@@ -103,14 +104,6 @@ def one_hot(codes: NDArray) -> NDArray[np.float64]:
     return (codes[firsts, None] == codes).astype(np.float64)
 
 
-def cells(ranks: NDArray) -> NDArray[np.intp]:
-    """For each row, a code below 2n that it shares with the rows equal to it. One column is its own code."""
-    codes = ranks[0].astype(np.intp)
-    for column in ranks[1:]:
-        codes = np.unique(codes * 2 * len(codes) + column, return_inverse=True)[1]
-    return codes
-
-
 def near_one(values: NDArray, axis: int | None = None) -> NDArray[np.float64]:
     """Values divided by a power of two, which is exact, so that their squares neither overflow nor vanish."""
     largest = np.maximum(values.max(axis, keepdims=True), -values.min(axis, keepdims=True))
@@ -118,7 +111,7 @@ def near_one(values: NDArray, axis: int | None = None) -> NDArray[np.float64]:
 
 
 def standardised(columns: NDArray) -> NDArray[np.float64]:
-    """Columns with unit variance, each about a typical value of its own: taking that away undoes a shift exactly."""
+    """Columns with unit variance. Each is centred on one of its own values, which undoes a shift exactly."""
     columns = near_one(columns, axis=1)
     first = np.sort(columns[:, :15])
     columns -= first[:, first.shape[1] // 2, None]

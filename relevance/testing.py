@@ -146,7 +146,7 @@ def check(
 
     Args:
         criterion: Any function `(X, y) -> float`.
-        invariances: "affine", "monotone" or both. By default, the criterion's own `invariances`, if it has any.
+        invariances: "affine", "monotone" or both. By default, the criterion's attribute of that name.
         data: A strategy for `(X, y)`. By default `regression_data()`.
         examples: How many data sets to try. They are the same at every run.
     """
@@ -161,4 +161,5 @@ def check(
         for law in laws:
             law(criterion, *case)
 
-    obeys_the_laws()
+    with np.printoptions(threshold=12, precision=3):  # for the failing case in the report
+        obeys_the_laws()

@@ -76,14 +76,9 @@ def apart_from(points: NDArray, first: int, tree: Tree, point: int, start: int, 
 
 
 @helper
-def _first_reach(tree: Tree, k: Any) -> float:
-    return tree.span * (most(k) / tree.levels[0, 2]) ** (1 / (tree.columns + 1)) / 4
-
-
-@helper
 def _next_reach(tree: Tree, reach: float, radius: float) -> float:
     """Rows that follow each other in the tree have much the same radius."""
-    return min(max(1.15 * radius, reach / 2), tree.span)
+    return min(1.15 * radius if radius else reach / 2, tree.span)
 
 
 @helper
@@ -104,7 +99,7 @@ def _repeats(tree: Tree, leaf: int) -> bool:
 def boxes_by_leaf(tree: Tree, search: Search, split: int, ks: NDArray, first: int, sides: NDArray) -> None:
     """One subset, with the 16 points of a leaf in the lanes. X is the tree's columns before `split`."""
     apart = np.empty((3, len(search.found), WIDTH), sides.dtype)
-    reach = _first_reach(tree, load(ks, 0))
+    reach = 0.0
     for row in range(len(ks)):
         leaf, k = (first + row) * tree.columns, load(ks, row)
         if row and _repeats(tree, first + row):
@@ -163,12 +158,12 @@ def boxes_by_candidate(
     """Many subsets on one base, with 16 candidates in the lanes. It also counts the margins in X.
 
     Whatever lies within reach with a candidate lies within reach in the base, so one search serves them all.
-    `y` and `candidates` (by group, point and lane) are in the tree's order; `sides` goes by point, then group.
+    `y` and `candidates` (by group, point and lane) are in the tree's order. `sides` is by point, then group.
     """
     apart = np.empty((3, len(search.found), WIDTH), sides.dtype)
     near = np.empty(len(search.found), np.uint32)
     ks, groups = full(sides, k), len(candidates)
-    reach = _first_reach(base, ks)
+    reach = base.span / len(y)
     for offset in range(sides.shape[2] // groups):
         point, group, largest = first + offset, 0, 0.0
         aim_at_point(search, base, point)

@@ -7,7 +7,7 @@ from relevance.kernels.jit import helper, kernel
 from relevance.kernels.tree import TIE
 
 SINGULAR = 1e-10
-"""A column adds nothing to a fit if the columns before it leave less than this share of its sum of squares."""
+"""A column adds nothing to a fit if the columns before it leave less than this share of it."""
 
 
 @helper
@@ -15,6 +15,15 @@ def _add(gram: NDArray, row: NDArray) -> None:
     for a in range(len(row)):
         for b in range(a + 1):
             gram[a, b] += row[a] * row[b]
+
+
+@helper
+def _varies(gram: NDArray) -> bool:
+    """Whether the rows taken so far differ in X. Until they do, a neighbourhood has to widen."""
+    squares = 0.0
+    for c in range(1, len(gram) - 1):
+        squares += gram[c, c]
+    return squares > 0
 
 
 @helper
@@ -67,7 +76,11 @@ def local_fits(table: NDArray, distances: NDArray, orders: NDArray, ks: NDArray)
         gram.fill(0)
         for i, k in enumerate(ks):
             limit = distances[point, order[k]] * (1 + TIE)
-            while taken < n and distances[point, order[taken]] <= limit:
+            while taken < n:
+                if distances[point, order[taken]] > limit:
+                    if _varies(gram):
+                        break
+                    limit = distances[point, order[taken]] * (1 + TIE)
                 for c in range(size - 1):
                     row[c + 1] = table[order[taken], c] - table[order[1], c]
                 _add(gram, row)

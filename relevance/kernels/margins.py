@@ -1,18 +1,20 @@
 """How many rows lie within each side of a box, in X alone or in y alone."""
 
-from typing import NamedTuple
-
 import numpy as np
+from attrs import frozen
 from numpy.typing import NDArray
 
 from relevance.kernels.boxes import MARGIN_CLOSED, MARGIN_INSIDE, RADIUS, apart_from
 from relevance.kernels.jit import helper, kernel
 from relevance.kernels.lanes import WIDTH, full, load, most, store
+from relevance.kernels.ordering import halves
 from relevance.kernels.radius import tally
+from relevance.kernels.ranks import cells
 from relevance.kernels.tree import TIE, Search, Tree, aim_at_lanes, arrange, gather, new_search, plant
 
 
-class Ranked(NamedTuple):
+@frozen(eq=False)
+class Ranked:
     """One column of ranks: a count is a difference of two running totals."""
 
     below: NDArray
@@ -21,7 +23,8 @@ class Ranked(NamedTuple):
         _count_ranks(self.below, centres, side)
 
 
-class Sorted(NamedTuple):
+@frozen(eq=False)
+class Sorted:
     """One column of reals: a count is a difference of two binary searches."""
 
     values: NDArray
@@ -30,13 +33,15 @@ class Sorted(NamedTuple):
         _count_sorted(self.values, centres, side)
 
 
-class Planted(NamedTuple):
-    """Several columns: a count is a search of their tree."""
+@frozen(eq=False)
+class Planted:
+    """Several columns: a count is a search of the tree of their distinct rows, each of which has a weight."""
 
     tree: Tree
+    weights: NDArray
 
     def count(self, centres: NDArray, side: NDArray) -> None:
-        _count_in_tree(self.tree, new_search(self.tree), centres, side)
+        _count_in_tree(self.tree, new_search(self.tree), self.weights, centres, side)
 
 
 Margin = Ranked | Sorted | Planted
@@ -45,8 +50,18 @@ Margin = Ranked | Sorted | Planted
 def margin(columns: NDArray) -> Margin:
     """The quickest counter for these columns. Its `count` takes centres laid out as a tree's leaves are."""
     if len(columns) > 1:
-        return Planted(plant(columns, arrange(columns)))
+        return _planted(columns)
     return Ranked(_running_totals(columns[0])) if columns.dtype.kind == "i" else Sorted(np.sort(columns[0]))
+
+
+def _planted(columns: NDArray) -> Planted:
+    codes = cells(columns)
+    weights = np.bincount(codes)
+    member = np.empty_like(weights)
+    member[codes] = np.arange(len(codes))
+    points, weights = columns.take(member[weights > 0], axis=1), weights[weights > 0]
+    order = arrange(points) if points.shape == columns.shape else halves(points)
+    return Planted(plant(points, order), weights[order].astype(columns.dtype))
 
 
 @kernel
@@ -98,7 +113,7 @@ def _count_sorted(values: NDArray, centres: NDArray, side: NDArray) -> None:
 
 
 @kernel
-def _count_in_tree(tree: Tree, search: Search, centres: NDArray, side: NDArray) -> None:
+def _count_in_tree(tree: Tree, search: Search, weights: NDArray, centres: NDArray, side: NDArray) -> None:
     for row in range(side.shape[1]):
         first, radius = row * tree.columns, load(side[RADIUS], row)
         aim_at_lanes(search, centres, first)
@@ -106,6 +121,8 @@ def _count_in_tree(tree: Tree, search: Search, centres: NDArray, side: NDArray) 
         inside = closed = full(side, 0)
         for i in range(count):
             distance = apart_from(centres, first, tree, np.int64(search.found[i]), np.int64(0), tree.columns)
-            inside, closed = tally(inside, closed, distance, radius)
+            within, upto = tally(full(side, 0), full(side, 0), distance, radius)
+            inside += within * weights[search.found[i]]
+            closed += upto * weights[search.found[i]]
         store(side[MARGIN_INSIDE], row, inside)
         store(side[MARGIN_CLOSED], row, closed)

@@ -13,53 +13,66 @@ from relevance.kernels.jit import helper, kernel
 from relevance.kernels.lanes import WIDTH, bits, full, lesser, load, most, store, where
 from relevance.kernels.tree import TIE, Search, Tree, aim_at_lanes, gather, squared_distances
 
-Nearest = tuple[Any, Any, Any]  # in each lane: the least distance, the rows at it, their squared differences
 FAR = 1e300
 
 
 @helper
-def _meet(nearest: Nearest, distance: Any, y: NDArray, spread: NDArray, start: int, point: int) -> Nearest:
-    """Take in a point: where it is nearer it starts the sums again, and where it ties it adds to them."""
-    best, count, total = nearest
-    rows, squares = full(y, spread[0, point]), full(y, spread[1, point])
-    for target in range(len(y)):
-        step = load(y[target], start) - y[target, point]
-        squares += step * step * rows
-    stands, counts = best - best * TIE <= distance, distance <= best + best * TIE
-    count = where(stands, count, 0) + where(counts, rows, 0)
-    return lesser(best, distance), count, where(stands, total, 0) + where(counts, squares, 0)
+def _list_near(
+    tree: Tree, search: Search, count: int, leaf: int, own: Any, distances: NDArray
+) -> tuple[int, Any]:
+    """List the points found that may be nearest in some lane, and return the least distance in each."""
+    size, best = 0, full(distances, FAR)
+    for i in range(count):
+        point = np.int64(search.found[i])
+        distance = where(own == point, full(distances, np.inf), squared_distances(tree, leaf, point))
+        store(distances, size, distance)
+        search.found[np.uint64(size)] = point
+        size += bits(distance <= best + best * TIE) != 0
+        best = lesser(best, distance)
+    return size, best
+
+
+@helper
+def _mean_square(
+    search: Search, size: int, distances: NDArray, best: Any, y: NDArray, spread: NDArray, leaf: int
+) -> Any:
+    rows = total = full(y, 0)
+    for i in range(size):
+        point, nearest = search.found[i], load(distances, i) <= best + best * TIE
+        weight, squares = full(y, spread[0, point]), full(y, spread[1, point])
+        for target in range(len(y)):
+            step = load(y[target], leaf * WIDTH) - y[target, point]
+            squares += step * step * weight
+        rows, total = rows + where(nearest, weight, 0), total + where(nearest, squares, 0)
+    return total / rows
 
 
 @kernel
 def squares_by_leaf(
     tree: Tree, search: Search, y: NDArray, spread: NDArray, first: int, out: NDArray
 ) -> None:
-    """With the 16 points of a leaf in the lanes. The search widens until each has its nearest within reach.
+    """With a leaf's 16 points in the lanes. The search widens until each has its nearest within reach.
 
     `y` and `spread` are in the tree's order, and fill the last leaf.
     """
+    distances = np.empty((len(search.found), WIDTH))
     lanes, reach, last = np.arange(WIDTH * 1.0), 0.0, tree.levels[0, 2] - 1
-    for row in range(len(out)):
-        leaf = first + row
+    for leaf in range(first, first + len(out)):
         own = lesser(load(lanes, 0) + leaf * WIDTH, last)
-        nearest, done = (full(y, FAR), full(y, 0), full(y, 0)), -1.0
         aim_at_lanes(search, tree.corners, leaf * tree.columns)
-        while done < most(nearest[0]):
+        while True:
             count, beyond = gather(tree, search, reach, np.int64(0))
-            for i in range(count):
-                point = np.int64(search.found[i])
-                if search.distance[i] > done + done * TIE:
-                    distance = where(own == point, full(y, np.inf), squared_distances(tree, leaf, point))
-                    if bits(distance <= nearest[0] + nearest[0] * TIE):
-                        nearest = _meet(nearest, distance, y, spread, leaf * WIDTH, point)
-            done, reach = reach, min(max(4 * reach, beyond), most(nearest[0]))
-        store(out, row, nearest[2] / nearest[1])
-        reach = min(1.3 * most(nearest[0]), 4 * done)
+            size, best = _list_near(tree, search, count, leaf, own, distances)
+            if most(best) <= reach:
+                break
+            reach = min(most(best), max(4 * reach, beyond))
+        store(out, leaf - first, _mean_square(search, size, distances, best, y, spread, leaf))
+        reach = min((1 + 1.5 / tree.columns) * most(best), 2 * reach)
 
 
 @kernel
 def merge(codes: NDArray, y: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """Merge the rows of each code into a point, in rising order of code: one of its rows, its y and its spread."""
+    """Merge the rows of each code, in rising order, into a point: one of its rows, its y and its spread."""
     slot, points = np.zeros(codes.max() + 1, np.int32), 0
     for code in codes:
         slot[code] = 1
@@ -89,7 +102,7 @@ def squares_within(spread: NDArray) -> float:
 
 @kernel
 def squares_on_a_line(x: NDArray, y: NDArray, spread: NDArray) -> float:
-    """The sum over the other rows, for one sorted column: the nearest point is the one before or the one after."""
+    """The sum over the other rows, for one sorted column: the nearest point is next in line."""
     total = 0.0
     for point in range(len(x)):
         if spread[0, point] == 1:

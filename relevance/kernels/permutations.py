@@ -36,9 +36,9 @@ def _total(line: NDArray, k: int, psi: NDArray, distances: NDArray, boxes: NDArr
     for first in range(0, n, WIDTH):
         start = n + min(first, max(n - WIDTH, 0))  # the last lanes step back to stay on real rows
         ks = full(line, k) * (load(line, start) < n)
-        done = np.int64(0)
+        done = 0
         while True:
-            _slide(line, start, done, reach, distances)
+            _slide(line, start, np.int64(done), reach, distances)
             reached = count_within(distances, 2 * reach + 1, full(line, reach))
             if not bits(reached <= ks):
                 break

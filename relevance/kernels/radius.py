@@ -17,7 +17,7 @@ Box = tuple[Any, Any, Any]  # the radius, and the counts strictly inside it and 
 
 @helper
 def count_within(distances: NDArray, size: int, limit: Any) -> Any:
-    """How many of the first `size` distances are at most `limit`. Separate sums do not wait for each other."""
+    """How many of the first `size` distances are at most `limit`. Four sums can run side by side."""
     a = b = c = d = full(distances, 0)
     for block in range(size >> 2):
         a += limit < load(distances, 4 * block)
@@ -53,7 +53,7 @@ def whole_box(distances: NDArray, size: int, k: Any, reach: float, reached: Any)
 
 @helper
 def real_box(distances: NDArray, size: int, k: Any, reach: float) -> Box:
-    """For reals, given that more than k are within `reach`. A lane is settled by exactly k others, or by a tie."""
+    """For reals, given that more than k are within `reach`. Exactly k others, or a tie, settle a lane."""
     low = middle = radius = inside = closed = full(distances, 0)
     high = full(distances, reach)
     while True:

@@ -5,6 +5,7 @@ it cannot depend on the order of the rows, on threads, or on the kernel that fou
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from relevance.kernels.jit import helper, kernel
 from relevance.kernels.lanes import WIDTH
 
 UNIT = 2.0**-34
-Counts = tuple[int, int]  # strictly inside a radius, and up to and including it
+Counts = tuple[Any, Any]  # strictly inside a radius, and up to and including it
 
 
 @kernel

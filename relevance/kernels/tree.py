@@ -21,7 +21,7 @@ from relevance.kernels.lanes import (
     store,
     where,
 )
-from relevance.kernels.ranks import ranked
+from relevance.kernels.ranks import argsort
 
 TIE = 2.0**-36
 """Distances this close, relatively, are equal: rounding must not break a tie. On integers it casts to 0."""
@@ -33,7 +33,7 @@ class Tree(NamedTuple):
     Attributes:
         corners: Rows of 16 lanes. Each node has one row for each column. The leaves come first:
             coordinate c of point i is `corners[i // 16 * columns + c, i % 16]`.
-        levels: From the points up: where the low corners begin, where the high ones do, and how many there are.
+        levels: From the points up: where the low corners begin, where the high ones do, and their number.
         columns: The number of coordinates.
         euclidean: Whether distances are squared Euclidean ones, or in the max norm.
         span: No distance exceeds this.
@@ -58,11 +58,10 @@ class Search(NamedTuple):
 
 def arrange(columns: NDArray) -> NDArray:
     """An order of the rows for a tree."""
-    if len(columns) > 2:
-        return ordering.halves(columns)
-    ranks = ranked(columns)
-    strips = 1 if len(columns) == 1 else max(1, round((columns.shape[1] / WIDTH) ** 0.5))
-    return ordering.tiles(ranks[0], ranks[-1], strips)
+    if columns.dtype.kind == "i" and len(columns) <= 2:
+        strips = 1 if len(columns) == 1 else max(1, round((columns.shape[1] / WIDTH) ** 0.5))
+        return ordering.tiles(columns[0], columns[-1], strips)
+    return argsort(columns)[0].astype(np.int32) if len(columns) == 1 else ordering.halves(columns)
 
 
 def plant(columns: NDArray, order: NDArray, *, euclidean: bool = False) -> Tree:
@@ -106,7 +105,7 @@ def search_cost(rows: int, columns: int, k: int) -> float:
 
 
 def by_leaf(values: NDArray, order: NDArray) -> NDArray:
-    """One value for each row, laid out as the leaves are: in order, with the last repeated to fill its leaf."""
+    """Values for each row, laid out as the leaves are: in order, with the last repeated to fill its leaf."""
     filled = np.concatenate([order, order[-1:].repeat(-len(order) % WIDTH)])
     return values.take(filled, axis=-1).reshape(*values.shape[:-1], -1, WIDTH)
 
@@ -182,7 +181,7 @@ def _distances(tree: Tree, search: Search, level: int, node: int) -> Any:
 
 
 @helper
-def gather(tree: Tree, search: Search, reach: float, lowest: int) -> tuple[int, float]:
+def gather(tree: Tree, search: Search, reach: float, lowest: int) -> tuple[Any, float]:
     """Find the points (level 0) or leaves (level 1) within `reach` of the search's box, or tied with it.
 
     Returns how many there are, and a distance greater than `reach` below which there are no others.

@@ -1,0 +1,206 @@
+"""Whole selections, the workflows built on them, and the ways to call them."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from importlib.util import find_spec
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import peers
+from problems import PROBLEMS
+from speed_criteria import CORES, kraskov
+from speed_timing import Row, Timing, measure, seconds
+
+import germane
+from germane.classic import RULES, SEARCHES
+
+ONE_SECOND = 5000, 100  # rows and columns of a selection that takes about that long
+FROM_R = """
+germane <- reticulate::import("germane")
+table <- read.csv(commandArgs(TRUE)[1])
+X <- table[names(table) != "y"]
+cat(min(replicate(4, system.time(germane$select(X, table$y))[["elapsed"]])))
+"""
+
+
+def problem(n, p, name="friedman"):
+    X, y, _ = PROBLEMS[name](n, p, np.random.default_rng(0))
+    return X, y
+
+
+def frame(n, p):
+    X, y = problem(n, p)
+    return pd.DataFrame(X).add_prefix("x").assign(y=y)
+
+
+def run(*command, **environment):
+    done = subprocess.run(
+        list(map(str, command)), env=os.environ | environment, check=True, capture_output=True
+    )
+    return done.stdout
+
+
+python = partial(run, sys.executable)
+command_line = partial(python, "-m", "germane")
+
+
+def select():
+    """The default selection."""
+    has_foci = "GERMANE_FOCI_PYTHON" in os.environ or find_spec("pyFOCI")
+    sizes = [(500, 30), (500, 100), (5000, 30), (5000, 100)]
+    for name, n, p in [("friedman", *size) for size in sizes] + [
+        (name, 500, 30) for name in ("correlated", "heavy", "ties")
+    ]:
+        X, y = problem(n, p, name)
+        job, ours = f"{name}, n = {n:,}, p = {p}", measure(partial(germane.select, X, y))
+        yield Row(job, ours, "Boruta", peers.boruta(X, y)[1], factor=15)
+        yield (
+            Row(job, ours, "pyFOCI", peers.foci(X, y)[1], factor=2) if has_foci else "pyFOCI is not installed"
+        )
+
+
+def _large(n, p, **targets):
+    X, y, truth = PROBLEMS["friedman"](n, p, np.random.default_rng(0))
+    found = []
+    ours = measure(lambda: found.append(germane.select(X, y).indices))
+    outcome = (
+        "the true set" if set(found[0]) == set(truth) else f"**{len(found[0])} features, not the true set**"
+    )
+    return Row(f"n = {n:,}, p = {p:,}: {outcome}", ours, **targets)
+
+
+def large():
+    """The default selection on large tables with 5 true features."""
+    yield _large(2000, 1000, limit=30, memory=1.5)
+    yield (tenth := _large(10_000, 50))
+    growth = {"peer": "20 times a tenth of the rows", "theirs": 20 * tenth.ours.seconds, "factor": 1}
+    yield _large(100_000, 50, **growth, limit=60, memory=1.5)
+    job = partial(germane.select, *problem(20_000, 50))
+    one = measure(partial(job, threads=1)).seconds
+    yield Row(
+        "n = 20,000, p = 50, two threads", measure(partial(job, threads=2)), "one thread", one, factor=1.7
+    )
+
+
+def million():
+    """The default selection on a million rows."""
+    yield _large(1_000_000, 20, limit=600, memory=4)
+
+
+def classic():
+    """Each search and rule with mutual information, at n = 300 and p = 8, up to 3 features."""
+    X, y = problem(300, 8)
+    searches = [(search, "size") for search in SEARCHES if search != "stepwise"]
+    for search, stop in searches + [
+        ("forward", stop) for stop in RULES if stop not in ("size", "conditional")
+    ]:
+        job = partial(germane.select, X, y, search=search, stop=stop, max_features=3)
+        ours, theirs = measure(partial(job, criterion="mi")), seconds(partial(job, criterion=kraskov))
+        yield Row(f"{search}, {stop}", ours, "the same on a k-d tree", theirs)
+
+
+def workflows():
+    """Workflows at n = 1,000 and p = 10, from Python and from the command line, which also starts Python."""
+    table = frame(1000, 10)
+    X, y = table.drop(columns="y"), table.y
+    jobs = {
+        "select": partial(germane.select, X, y),
+        "score": partial(germane.score_func("mi"), X, y),
+        "ifsmir": partial(germane.ifsmir, X, y),
+        "grid": partial(germane.reading_grid, X, y),
+        "validate": partial(germane.validate, X, y, {"selected": lambda X, y: germane.select(X, y).features}),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder, "table.csv"), index=False)
+        for name, job in jobs.items():
+            yield Row(f"{name}, Python", measure(job))
+            yield Row(f"`germane {name}`", measure(partial(command_line, name, path, "--target", "y")))
+    yield Row("frequencies, Python", measure(partial(germane.frequencies, X, y)))
+
+
+def real():
+    """The command line on real tables."""
+    if "GERMANE_DATA" not in os.environ:
+        yield "GERMANE_DATA is not set"
+        return
+    data = Path(os.environ["GERMANE_DATA"])
+    communities = pd.read_csv(data / "communities.csv", na_values="?").iloc[:, 5:].dropna(axis=1)
+    jobs = [
+        ("select", "Concrete", pd.read_csv(data / "concrete.csv"), 3),
+        ("ifsmir", "the 99 complete columns of Communities", communities, 60),
+        (
+            "grid",
+            "3 columns of Anthrokids",
+            pd.read_csv(data / "anthrokids.csv")[["x1", "x11", "x19", "x21"]],
+            30,
+        ),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, title, table, limit in jobs:
+            table.to_csv(path := Path(folder, "table.csv"), index=False)
+            job = partial(command_line, name, path, "--target", table.columns[-1])
+            yield Row(f"`germane {name}` on {title}", measure(job), limit=limit)
+
+
+def _from_r(table, folder):
+    table.to_csv(path := Path(folder, "table.csv"), index=False)
+    (script := Path(folder, "time.R")).write_text(FROM_R)
+    times = []
+    whole = measure(
+        lambda: times.append(float(run("Rscript", script, path, RETICULATE_PYTHON=sys.executable)))
+    )
+    return Timing(min(times), whole.peak)
+
+
+def interfaces():
+    """One selection through each interface."""
+    from distributed import Client
+
+    table = frame(*ONE_SECOND)
+    job = partial(germane.select, X := table.drop(columns="y"), table.y)
+    plain = measure(job)
+    beside = partial(Row, peer="`select`", theirs=plain.seconds)
+    yield Row("`select`, n = {:,}, p = {}".format(*ONE_SECOND), plain)
+    yield beside("`Selector().fit`", measure(lambda: germane.Selector().fit(X, table.y)), factor=1 / 1.1)
+    with tempfile.TemporaryDirectory() as folder:
+        yield (
+            beside("R", _from_r(table, folder), factor=1 / 1.1)
+            if shutil.which("Rscript")
+            else "R is not installed"
+        )
+        yield beside(
+            "With a checkpoint", measure(lambda: job(checkpoint=Path(tempfile.mkdtemp(dir=folder), "run")))
+        )
+    with ProcessPoolExecutor(CORES, get_context("spawn")) as pool:
+        job(executor=pool)
+        yield beside("A process pool", measure(partial(job, executor=pool)))
+    with Client(n_workers=CORES, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+        job(executor=client.get_executor())
+        yield beside("Dask on this machine", measure(partial(job, executor=client.get_executor())))
+
+
+def startup():
+    """Starting up."""
+
+    def first_run():
+        with tempfile.TemporaryDirectory() as cache:
+            command_line("demo", NUMBA_CACHE_DIR=cache)
+
+    yield Row("`germane --help`", measure(partial(command_line, "--help")), limit=0.3)
+    imports = "import relevance, search, stopping"
+    yield Row(f"`{imports}`", measure(partial(python, "-c", imports)), limit=1)
+    yield Row("`germane demo`", measure(partial(command_line, "demo")))
+    yield Row("`germane demo`, the first run ever", measure(first_run), limit=30)
+
+
+SECTIONS = {
+    section.__name__: section
+    for section in (select, large, million, classic, workflows, real, interfaces, startup)
+}
