@@ -23,7 +23,7 @@ import relevance
 import stopping
 
 FIRST_SEED = 1000
-PEER_SEEDS = {150: 5, 500: 10, 3000: 2}  # the peers take up to a minute a run
+PEER_SEEDS = {150: 5, 500: 5, 3000: 1}  # the peers take up to a minute a run
 FOLDS = 5
 
 
@@ -107,7 +107,7 @@ def null():
 
 def null_p_values(name, seed):
     X, y, truth = problems.draw(name, 200, seed, 1000)
-    bind = partial(relevance.scorer, relevance.MutualInformation(k=10), threads=1)
+    bind = partial(relevance.scorer, relevance.MutualInformation(), threads=1)
     test = stopping.conditional_test(bind, X, y, seed=seed)
     return np.exp(test(truth, [(j,) for j in range(1000) if j not in truth]).log_p)
 

@@ -71,7 +71,7 @@ class Default:
         self, problem: Problem, runtime: Runtime, *, keep: Subset, seed: int
     ) -> Iterator[Move | Ending]:
         test = stopping.conditional_test(
-            partial(relevance.scorer, self.criterion or relevance.MutualInformation(k=10), threads=1),
+            partial(relevance.scorer, self.criterion or relevance.MutualInformation(), threads=1),
             problem.X,
             problem.y,
             groups=problem.groups,

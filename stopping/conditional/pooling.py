@@ -149,7 +149,7 @@ def conditional_test(
     >>> import relevance
     >>> X = np.random.default_rng(0).normal(size=(300, 3))
     >>> y, X[:, 2] = X[:, 0] + X[:, 1] ** 2, X[:, 0] + X[:, 2]
-    >>> test = conditional_test(partial(relevance.scorer, relevance.MutualInformation(k=10)), X, y)
+    >>> test = conditional_test(partial(relevance.scorer, relevance.MutualInformation()), X, y)
     >>> test((), [(2,)]).log_p < -10, test((0,), [(1,), (2,)]).log_p < -10
     (array([ True]), array([ True, False]))
     """

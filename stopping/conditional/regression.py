@@ -12,6 +12,7 @@ Filter = Callable[[Array], Array]
 ROUNDS = 4
 POOL = 24  # products tried in a round
 MOST_PARENTS = 96
+SEARCHED = 3  # degrees of freedom that a term costs when it was picked for its fit
 
 
 @frozen(eq=False)
@@ -42,7 +43,7 @@ def _forward(pool: Array, residual: Array, prices: Array, spare: int, most: int)
     while len(chosen) < most:
         falls = cross**2 / np.maximum(gram.diagonal(), 1e-4)
         j = int(np.argmax(falls / prices))
-        if falls[j] * (spare - len(chosen)) <= prices[j] * max(left - falls[j], 1e-14):
+        if falls[j] * (spare - SEARCHED * len(chosen)) <= prices[j] * max(left - falls[j], 1e-14):
             break
         chosen.append(j)
         along = gram[j] / gram[j, j]
@@ -74,7 +75,8 @@ def greedy_fit(target: Array, terms: Terms, whiten: Filter, *, forced: int, pric
         pool = np.vstack([terms.values[singles], parents[left] * terms.values[right]])
         prices = np.repeat([price, max(price, 2 * np.log(scores.size))], [len(singles), len(left)])
         white = whiten(pool)
-        taken = _forward(outside(white, basis), residual, prices, n - len(basis) - 1, most - len(chosen))
+        spare = n - forced - 2 - SEARCHED * (len(chosen) - forced - 1)
+        taken = _forward(outside(white, basis), residual, prices, spare, most - len(chosen))
         if not len(taken):
             break
         chosen, basis = np.vstack([chosen, pool[taken]]), extended(basis, white[taken])

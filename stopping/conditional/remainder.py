@@ -19,12 +19,14 @@ class Remainder:
     """The residual of y on a base, and the means to take the base out of any other column.
 
     Attributes:
-        shift: The residual, at one spread throughout and with light tails.
+        residual: The least-squares residual.
+        shift: The same, at one spread throughout and with light tails.
         spread: The size of `shift`, less what the base explains of that.
         smoother: A regression on the base.
         factors: The base's smoothest curves, with which a candidate may interact.
     """
 
+    residual: Array
     shift: Array
     spread: Array
     smoother: Smoother
@@ -41,7 +43,8 @@ def _best_fit(y: Array, terms: Terms, whiten: Filter) -> Fit:
     n, forced = len(y), int((terms.grades == 0).sum())
     scores, plain = normal_scores(y), standardised(y)
     most = forced + min((n - forced) // 3, 120)
-    fit = partial(greedy_fit, terms=terms, whiten=whiten, forced=forced, price=PRICE, most=most)
+    price = max(2 * np.log(len(terms.values) + 1), PRICE)  # what the best of so many useless terms would gain
+    fit = partial(greedy_fit, terms=terms, whiten=whiten, forced=forced, price=price, most=most)
     if not forced or plain @ scores > 0.99 * n:
         return fit(plain if forced else scores)
 
@@ -69,12 +72,12 @@ def remainder(y: Array, terms: Terms, whiten: Filter) -> Remainder:
     factors = terms.smoothest(2).joined(standardised(products[:MOST_PRODUCTS]))
     smoother = Smoother(extended(fit.basis, whiten(offered)), len(fit.basis))
     if mean_square(fit.residual) < 1e-14 or n - len(fit.basis) < 3:
-        return Remainder(np.zeros(n), np.zeros(n), smoother, factors)
+        return Remainder(np.zeros(n), np.zeros(n), np.zeros(n), smoother, factors)
     # Rounding keeps the ties of a discrete residual, which rounding errors would otherwise put in some order.
     shift = normal_scores(smoother.levelled(fit.residual).round(7))
     spread = np.abs(shift)
     shift, spread = smoother.residual(np.stack([shift, spread]))
-    return Remainder(_unit(shift), _unit(spread), smoother, factors)
+    return Remainder(standardised(fit.residual), _unit(shift), _unit(spread), smoother, factors)
 
 
 def _unit(values: Array) -> Array:

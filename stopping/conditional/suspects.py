@@ -6,8 +6,8 @@ from itertools import combinations_with_replacement
 import numpy as np
 from attrs import frozen
 
-from stopping.conditional.curves import Array, curves_of
-from stopping.conditional.regression import strongest
+from stopping.conditional.curves import Array, curves_of, orthonormal
+from stopping.conditional.regression import outside, strongest
 from stopping.conditional.tasks import Features, Given, Subset, cut
 
 Suspect = tuple[float, Subset]
@@ -41,10 +41,13 @@ class _Side:
     features: Features
 
     def curves(self, given: Given, count: int) -> Array:
-        """Residual curves as [curve, feature, row]; for a category, those of its commonest levels."""
+        """Curves as [curve, feature, row], less the terms that y needed. A category gives a few levels.
+
+        One projection for all keeps the linear relations among them, which the smoother would not.
+        """
         stack = np.zeros((count, len(self.names), len(given.y)))
         for batch in curves_of(self.features.columns, self.features.groups, count):
-            curves = given.residual_curves(batch.values[:, :count])
+            curves = orthonormal(outside(given.noise.whiten(batch.values[:, :count]), given.left.model))
             stack[: curves.shape[1], batch.features] = curves.transpose(1, 0, 2)
         return stack
 
@@ -65,11 +68,11 @@ def _by_products(left: Array, right: Array, shift: Array) -> Array:
     return np.max([_excess(squares[:k, :, :k].sum(axis=(0, 2)) / variances, k**2) for k in sizes], axis=0)
 
 
-def _by_differences(left: Array, right: Array, shift: Array) -> Array:
+def _by_differences(left: Array, right: Array, residual: Array) -> Array:
     """For each pair, how far the residual follows the part of one line that the other lacks."""
-    overlap = left @ right.T / len(shift)
-    beyond = right @ shift - overlap * (left @ shift)[:, None]
-    return _excess(beyond**2 / np.maximum(1 - overlap**2, 1e-9) / len(shift), 1)
+    overlap = left @ right.T / len(residual)
+    beyond = right @ residual - overlap * (left @ residual)[:, None]
+    return _excess(beyond**2 / np.maximum(1 - overlap**2, 1e-9) / len(residual), 1)
 
 
 @frozen(eq=False)
@@ -84,7 +87,9 @@ class _Tile:
     def run(self) -> list[Suspect]:
         left, shift = self.left.curves(self.given, self.count), self.given.left.shift
         right = self.right.curves(self.given, self.count) if self.right else left
-        scores = np.maximum(_by_products(left, right, shift), _by_differences(left[0], right[0], shift))
+        scores = np.maximum(
+            _by_products(left, right, shift), _by_differences(left[0], right[0], self.given.left.residual)
+        )
         i, j = np.indices(scores.shape).reshape(2, -1) if self.right else np.triu_indices(len(scores), 1)
         names, others = self.left.names, (self.right or self.left).names
         return [
@@ -105,8 +110,8 @@ class _Joint:
         if (spare := n - len(left.model) - count) < count / 2 + 3:
             return []
         inverse = np.linalg.inv(lines @ lines.T + 1e-9 * n * np.eye(count))
-        slopes = inverse @ (lines @ left.shift)
-        noise = max(np.sum((left.shift - slopes @ lines) ** 2) / spare, 1e-12)
+        slopes = inverse @ (lines @ left.residual)
+        noise = max(np.sum((left.residual - slopes @ lines) ** 2) / spare, 1e-12)
         squares = slopes**2 / inverse.diagonal() / noise
         team = [self.side.names[k] for k in np.argsort(squares) if squares[k] > 2 * np.log(count) + 4]
         return [(np.inf, tuple(team))] if len(team) > 1 else []

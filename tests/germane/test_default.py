@@ -28,7 +28,7 @@ def test_the_true_features_are_found_for_most_seeds(name):
 
 def test_the_three_packages_compose_to_the_same_selection():
     X, y, truth, _ = example()
-    test = stopping.conditional_test(partial(relevance.scorer, relevance.MutualInformation(k=10)), X, y)
+    test = stopping.conditional_test(partial(relevance.scorer, relevance.MutualInformation()), X, y)
     *_, last = search.stepwise(test, range(X.shape[1]), suspects=test.suspects)
     assert list(X.columns[list(last.subset)]) == germane.select(X, y).features
     assert set(X.columns[list(last.subset)]) == set(truth)

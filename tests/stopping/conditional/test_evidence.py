@@ -13,7 +13,7 @@ from stopping.conditional import pooling, suspects
 from stopping.conditional.curves import orthonormal, quantiles
 from stopping.conditional.views import ANY_SHAPE, SHIFT, SPREAD
 
-bind = partial(relevance.scorer, relevance.MutualInformation(k=10))
+bind = partial(relevance.scorer, relevance.MutualInformation())
 
 
 def p_values(X, y, base=(), **options):
