@@ -59,19 +59,23 @@ def shared_noise(columns: Columns, y: Array, labels: Indices) -> Shared:
     return Shared.fitted(_unexplained(line, terms, price, Shared(labels, np.inf))[0], labels)
 
 
-def _drifts(columns: Array) -> Array:
-    """For each column, its largest autocorrelation at short lags, in standard errors."""
-    n = columns.shape[1]
-    return np.abs(autocorrelations(columns - columns.mean(axis=1, keepdims=True), 4)).max(axis=1) * np.sqrt(n)
+def _any_drifts(columns: Array) -> bool:
+    """Whether some column has more autocorrelation at short lags than chance gives any of them."""
+    count, n = columns.shape
+    largest = np.abs(autocorrelations(columns - columns.mean(axis=1, keepdims=True), 4)).max()
+    return bool(n * largest**2 > 2 * np.log(count) + 9)
 
 
-def _sorted_by(y: Array, columns: Columns) -> bool:
-    """Whether y runs one way, within groups perhaps, while the columns scatter freely around it."""
+def _ordered_by(y: Array, columns: Columns) -> bool:
+    """Whether the order of the rows comes from y alone, as with cases before controls, or a sort by y.
+
+    The columns then scatter freely around their relation to y. Where y plainly runs one way, most of them
+    will do, so that a sort within groups counts too.
+    """
+    scatter = outside(normal_scores(columns.line), Terms.of(Columns.of(y[None], (), 0), [(0,)], 8).values)
     moves = np.sign(np.diff(y))
-    if abs(moves.sum()) < 0.8 * np.abs(moves).sum():
-        return False
-    trend = Terms.of(Columns.of(y[None], (), 0), [(0,)], 8).values
-    return bool(np.median(autocorrelations(outside(normal_scores(columns.line), trend), 1)) < 0.3)
+    one_way = abs(moves.sum()) >= 0.8 * np.abs(moves).sum()
+    return not _any_drifts(scatter) or bool(one_way and np.median(autocorrelations(scatter, 1)) < 0.3)
 
 
 def infer_rows(X: ArrayLike, y: ArrayLike, *, categorical: Sequence[int] = ()) -> Independent | Series:
@@ -88,6 +92,6 @@ def infer_rows(X: ArrayLike, y: ArrayLike, *, categorical: Sequence[int] = ()) -
     if len(target) < 20 or not len(table):
         return Independent()
     columns = Columns.of(table, categorical, 0)
-    if _drifts(columns.wave).max() < np.sqrt(2 * np.log(len(table)) + 9) or _sorted_by(target, columns):
+    if not _any_drifts(columns.wave) or _ordered_by(target, columns):
         return Independent()
     return Series(ar) if (ar := serial_noise(columns, target).ar) else Independent()

@@ -27,6 +27,13 @@ def test_sorted_rows_are_independent(key, rng):
     assert infer_rows(table[:, :-1], table[:, -1]) == Independent()
 
 
+def test_cases_before_controls_are_independent(rng):
+    X = rng.normal(size=(2000, 6))
+    y = np.maximum(X[:, 0] + X[:, 1] + rng.normal(size=2000), 0)
+    order = np.argsort(y == 0, kind="stable")
+    assert infer_rows(X[order], y[order]) == Independent()
+
+
 def test_a_factorial_design_is_independent(rng):
     X = np.array(list(product([-1.0, 1.0], repeat=8)))
     assert infer_rows(X, X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=256)) == Independent()
