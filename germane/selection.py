@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import Any
 
-import germane
 import relevance
 from germane import classic
 from germane.journal import Journal, digest
@@ -109,7 +108,7 @@ def _nothing_to_search(problem: Problem, runtime: Any, *, keep: Any, seed: int) 
 def _identity(problem: Problem, settings: Settings, criterion: Any) -> dict[str, Any]:
     """What a checkpoint must share with a run to be of use to it."""
     data = digest(problem.X, problem.y, problem.labels, problem.groups, problem.categorical, problem.names)
-    identity = {"germane version": germane.__version__, "data": data, **plain(settings)}
+    identity = {"data": data, **plain(settings)}
     if problem.names and not is_ours(criterion):  # two functions may share a name, but hardly their scores
         sample = problem.take(slice(200))
         score = relevance.scorer(

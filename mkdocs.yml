@@ -1,0 +1,43 @@
+site_name: germane
+site_description: Feature selection for regression, through any shape of dependence
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections]
+markdown_extensions: [tables, pymdownx.highlight, pymdownx.superfences, {toc: {permalink: true}}]
+validation:
+  anchors: warn
+  omitted_files: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_source: false
+            show_bases: false
+nav:
+  - Overview: index.md
+  - Tutorials:
+      - tutorials/1-from-a-table.md
+      - tutorials/2-compose-your-own.md
+      - tutorials/3-when-to-stop.md
+      - tutorials/4-choose-a-criterion.md
+      - tutorials/5-write-an-estimator.md
+      - tutorials/6-lags.md
+      - tutorials/7-scikit-learn.md
+      - tutorials/8-r-and-the-shell.md
+  - Evidence: [method.md, speed.md, papers.md, pitfalls.md]
+  - Reference:
+      - tables.md
+      - criteria.md
+      - searches.md
+      - workflows.md
+      - long-runs.md
+      - cli.md
+      - format.md
+      - api.md
+  - contributing.md
