@@ -11,8 +11,8 @@ from relevance.checks import known_scale
 from relevance.crew import Crew
 from relevance.criterion import INVARIANCES, Batch, Criterion, hire
 from relevance.kernels.lanes import WIDTH
-from relevance.kernels.nearest import merge, squares_by_leaf, squares_on_a_line, squares_within
-from relevance.kernels.ranks import argsort, cells
+from relevance.kernels.nearest import merge, squares_by_column, squares_by_leaf, squares_within
+from relevance.kernels.ranks import argsort, cells, ranked
 from relevance.kernels.rings import new_ring, squares_by_candidate
 from relevance.kernels.tree import arrange, by_leaf, new_search, passes, plant, search_cost
 from relevance.sample import Columns, Sample, Subset, standardised
@@ -74,26 +74,39 @@ def _scores(
     if len(y) == 0:
         return scores
     base, additions = X.varying(base), [X.varying(addition) for addition in additions]
-    share = _should_share(X, base)
-    shared = {i: a[0] for i, a in enumerate(additions) if share and len(a) == 1 and a[0] not in X.categorical}
-    rest = {i: base + a for i, a in enumerate(additions) if i not in shared and (base or a)}
+    singles = {i: a[0] for i, a in enumerate(additions) if len(a) == 1 and a[0] not in X.categorical}
+    if base and not _should_share(X, base):
+        singles = {}
+    rest = {i: base + a for i, a in enumerate(additions) if i not in singles and (base or a)}
     cost = sum(search_cost(n, len(subset), 1) for subset in rest.values())
     squares = crew.each(partial(_squares, X, y, crew), list(rest.values()), cost)
-    if shared:
-        squares += _squares_sharing(X, y, crew, base, list(shared.values()))
-    scores[[*rest, *shared]] = 1 - np.array(squares) / (2 * y.size) * (n - 1) / n
+    if columns := list(singles.values()):
+        squares += (
+            _squares_sharing(X, y, crew, base, columns) if base else _squares_alone(X, y, crew, columns)
+        )
+    scores[[*rest, *singles]] = 1 - np.array(squares) / (2 * y.size) * (n - 1) / n
     return scores
 
 
 def _should_share(X: Columns, base: Subset) -> bool:
     """Sharing loses if the base rules out little: one long column, or hundreds of equal rows."""
     n = X.values.shape[1]
-    if not base or (len(base) == 1 and n > 20_000):
+    if len(base) == 1 and n > 20_000:
         return False
     if n <= 1000:
         return True
     equal = np.bincount(cells(X.values[list(base), :: n // 500]))  # in a sample of the rows
     return n * (equal * (equal - 1)).sum() < 500 * equal.sum() ** 2
+
+
+def _squares_alone(X: Columns, y: NDArray, crew: Crew, columns: Sequence[int]) -> list[float]:
+    """`_squares` for each of some numeric columns, which needs only their order."""
+
+    def totals(part: slice) -> NDArray:
+        values = X.values[list(columns[part])]
+        return squares_by_column(values, ranked(values), y)
+
+    return np.concatenate(crew.over(totals, len(columns), 4e-8 * len(columns) * y.shape[1])).tolist()
 
 
 def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
@@ -104,8 +117,6 @@ def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
     if spread[0].min() > 1:
         return squares_within(spread)
     points = X.coordinates(subset).take(member, axis=1)
-    if len(points) == 1:
-        return squares_within(spread) + squares_on_a_line(points[0], means, spread)
     return squares_within(spread) + _squares_in_a_tree(points, means, spread, crew)
 
 

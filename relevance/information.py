@@ -73,8 +73,7 @@ def _scores(job: kraskov.Job, base: Subset, additions: Sequence[Subset], crew: C
     totals = np.zeros(len(additions))
     if not job.y.varying():
         return totals
-    if job.X.constant:
-        base, additions = job.X.varying(base), [job.X.varying(addition) for addition in additions]
+    base, additions = job.X.varying(base), [job.X.varying(addition) for addition in additions]
     singles = {i: a[0] for i, a in enumerate(additions) if len(a) == 1 and a[0] not in job.X.categorical}
     if kraskov.can_slide(job, base):
         tied = job.X.tied.tolist()

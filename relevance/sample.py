@@ -88,9 +88,8 @@ class Columns:
 
     def varying(self, subset: Subset | None = None) -> Subset:
         """The subset, or all columns, without the constant ones: they tell nothing."""
-        return tuple(
-            c for c in (range(len(self.values)) if subset is None else subset) if c not in self.constant
-        )
+        subset = tuple(range(len(self.values))) if subset is None else subset
+        return tuple(c for c in subset if c not in self.constant) if self.constant else subset
 
     def coordinates(self, subset: Subset) -> NDArray[np.float64]:
         """The columns as reals, with each categorical one as an indicator for each level."""

@@ -125,9 +125,9 @@ def batch_equals_single(criterion: Function, X: NDArray, y: NDArray) -> None:
 
 def signal_above_noise(criterion: Function, X: NDArray, y: NDArray) -> None:
     """A column that nearly determines the target scores above the same column shuffled."""
-    rng, column = np.random.default_rng(0), X[:, :1]
-    target = np.unique(column.ravel(), return_inverse=True)[1].astype(np.float64)
-    target += 0.2 * target.std() * rng.normal(size=len(y))
+    rng, levels = np.random.default_rng(0), np.unique(X[:, 0], return_inverse=True)[1]
+    column = (levels / levels.std())[:, None]  # with its ties, but evenly spaced and on the target's scale
+    target = column[:, 0] + 0.2 * rng.normal(size=len(y))
     signal, noise = criterion(column, target), criterion(rng.permutation(column), target)
     if not signal > noise:
         raise AssertionError(

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from relevance.kernels.jit import helper, kernel
 from relevance.kernels.lanes import WIDTH, bits, full, gap, greater, load, most, store, where
 from relevance.kernels.radius import count_within, real_box, tally, whole_box
-from relevance.kernels.tree import TIE, Search, Tree, aim_at_lanes, aim_at_point, coordinate, gather
+from relevance.kernels.tree import POINTS, TIE, Search, Tree, aim_at_lanes, aim_at_point, coordinate, gather
 
 # The fields of a side: its radius; the rows in the box, strictly inside the side and up to it; the same
 # counts in the side's own space, whatever the other one says.
 RADIUS, INSIDE, CLOSED, MARGIN_INSIDE, MARGIN_CLOSED = range(5)
 IN_X, IN_Y, JOINT = range(3)
+TINY = 1e-308  # a reach above it can grow
 
 
 def new_sides(variant: int, rows: int, dtype: Any) -> NDArray:
@@ -95,6 +96,26 @@ def _repeats(tree: Tree, leaf: int) -> bool:
     return True
 
 
+@helper
+def _copy_boxes(sides: NDArray, source: int, row: int) -> None:
+    for side in range(len(sides)):
+        for field in (RADIUS, INSIDE, CLOSED):
+            store(sides[side, field], row, load(sides[side, field], source))
+
+
+@helper
+def _list_for_leaf(
+    tree: Tree, search: Search, count: int, leaf: int, split: int, reach: float, apart: NDArray
+) -> Any:
+    size = np.int64(0)
+    for i in range(count):
+        point = np.int64(search.found[i])
+        in_x = apart_from(tree.corners, leaf, tree, point, np.int64(0), split)
+        in_y = apart_from(tree.corners, leaf, tree, point, split, tree.columns)
+        size = _note(apart, size, in_x, in_y, reach)
+    return size
+
+
 @kernel
 def boxes_by_leaf(tree: Tree, search: Search, split: int, ks: NDArray, first: int, sides: NDArray) -> None:
     """One subset, with the 16 points of a leaf in the lanes. X is the tree's columns before `split`."""
@@ -103,19 +124,12 @@ def boxes_by_leaf(tree: Tree, search: Search, split: int, ks: NDArray, first: in
     for row in range(len(ks)):
         leaf, k = (first + row) * tree.columns, load(ks, row)
         if row and _repeats(tree, first + row):
-            for side in range(len(sides)):
-                for field in range(MARGIN_INSIDE):
-                    store(sides[side, field], row, load(sides[side, field], row - 1))
+            _copy_boxes(sides, row - 1, row)
             continue
         aim_at_lanes(search, tree.corners, leaf)
         while True:
-            count, beyond = gather(tree, search, reach, np.int64(0))
-            size = np.int64(0)
-            for i in range(count):
-                point = np.int64(search.found[i])
-                in_x = apart_from(tree.corners, leaf, tree, point, np.int64(0), split)
-                in_y = apart_from(tree.corners, leaf, tree, point, split, tree.columns)
-                size = _note(apart, size, in_x, in_y, reach)
+            count, beyond = gather(tree, search, reach, POINTS)
+            size = _list_for_leaf(tree, search, count, leaf, split, reach, apart)
             radius = _measure(apart, size, k, reach, sides, row)
             if radius >= 0:
                 break
@@ -137,6 +151,17 @@ def _near_in_y(search: Search, count: int, y: NDArray, point: int, reach: float,
 def _in_x(search: Search, i: int, candidates: NDArray, centre: Any) -> Any:
     """In the max norm a candidate can only lengthen the distance in the base."""
     return greater(gap(load(candidates, search.found[i]), centre), search.distance[i])
+
+
+@helper
+def _list_for_candidates(
+    search: Search, near: NDArray, candidates: NDArray, y: NDArray, point: int, reach: float, apart: NDArray
+) -> Any:
+    size, centre = np.int64(0), load(candidates, point)
+    for j in range(len(near)):
+        in_y = full(y, abs(y[search.found[near[j]]] - y[point]))
+        size = _note(apart, size, _in_x(search, np.int64(near[j]), candidates, centre), in_y, reach)
+    return size
 
 
 @helper
@@ -168,21 +193,17 @@ def boxes_by_candidate(
         point, group, largest = first + offset, 0, 0.0
         aim_at_point(search, base, point)
         while group < groups:
-            count, _ = gather(base, search, reach, np.int64(0))
+            count, beyond = gather(base, search, reach, POINTS)
             close = _near_in_y(search, count, y, point, reach, near)
             while group < groups:
-                values, row, size = candidates[group], offset * groups + group, np.int64(0)
-                centre = load(values, point)
-                for j in range(close):
-                    i = np.int64(near[j])
-                    in_y = full(y, abs(y[search.found[i]] - y[point]))
-                    size = _note(apart, size, _in_x(search, i, values, centre), in_y, reach)
+                values, row = candidates[group], offset * groups + group
+                size = _list_for_candidates(search, near[:close], values, y, point, reach, apart)
                 radius = _measure(apart, size, ks, reach, sides, row)
                 if radius < 0:
-                    reach = _wider(base, reach, base.span * TIE)
+                    reach = _wider(base, reach, beyond if count <= k else base.span * TIE + TINY)
                     break
                 largest = max(largest, radius)
                 for side in range(0, len(sides), 2):
-                    _count_in_x(search, count, values, centre, sides[side], row)
+                    _count_in_x(search, count, values, load(values, point), sides[side], row)
                 group += 1
         reach = _next_reach(base, reach, largest)

@@ -10,7 +10,7 @@ from relevance.kernels.lanes import WIDTH, full, load, most, store
 from relevance.kernels.ordering import halves
 from relevance.kernels.radius import tally
 from relevance.kernels.ranks import cells
-from relevance.kernels.tree import TIE, Search, Tree, aim_at_lanes, arrange, gather, new_search, plant
+from relevance.kernels.tree import POINTS, TIE, Search, Tree, aim_at_lanes, arrange, gather, new_search, plant
 
 
 @frozen(eq=False)
@@ -117,7 +117,7 @@ def _count_in_tree(tree: Tree, search: Search, weights: NDArray, centres: NDArra
     for row in range(side.shape[1]):
         first, radius = row * tree.columns, load(side[RADIUS], row)
         aim_at_lanes(search, centres, first)
-        count, _ = gather(tree, search, np.float64(most(radius)), np.int64(0))
+        count, _ = gather(tree, search, np.float64(most(radius)), POINTS)
         inside = closed = full(side, 0)
         for i in range(count):
             distance = apart_from(centres, first, tree, np.int64(search.found[i]), np.int64(0), tree.columns)

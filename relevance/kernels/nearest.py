@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from relevance.kernels.jit import helper, kernel
 from relevance.kernels.lanes import WIDTH, bits, full, lesser, load, most, store, where
-from relevance.kernels.tree import TIE, Search, Tree, aim_at_lanes, gather, squared_distances
+from relevance.kernels.tree import POINTS, TIE, Search, Tree, aim_at_lanes, gather, squared_distances
 
 FAR = 1e300
 
@@ -61,7 +61,7 @@ def squares_by_leaf(
         own = lesser(load(lanes, 0) + leaf * WIDTH, last)
         aim_at_lanes(search, tree.corners, leaf * tree.columns)
         while True:
-            count, beyond = gather(tree, search, reach, np.int64(0))
+            count, beyond = gather(tree, search, reach, POINTS)
             size, best = _list_near(tree, search, count, leaf, own, distances)
             if most(best) <= reach:
                 break
@@ -100,21 +100,32 @@ def squares_within(spread: NDArray) -> float:
     return total
 
 
-@kernel
-def squares_on_a_line(x: NDArray, y: NDArray, spread: NDArray) -> float:
-    """The sum over the other rows, for one sorted column: the nearest point is next in line."""
+@helper
+def _squares_on_a_line(x: NDArray, member: NDArray, y: NDArray, spread: NDArray) -> float:
+    """The sum over the other rows, for points in the order of x: the nearest is next in line."""
     total = 0.0
-    for point in range(len(x)):
+    for point in range(len(member)):
         if spread[0, point] == 1:
+            centre = x[member[point]]
             before = point - 1 if point else point + 1
-            after = point + 1 if point + 1 < len(x) else before
-            limit = min(abs(x[before] - x[point]), abs(x[after] - x[point])) * (1 + TIE / 2)
+            after = point + 1 if point + 1 < len(member) else before
+            limit = min(abs(x[member[before]] - centre), abs(x[member[after]] - centre)) * (1 + TIE / 2)
             rows = squares = 0.0
             for other in (before, after):
                 square = spread[1, other]
                 for target in range(len(y)):
                     square += spread[0, other] * (y[target, other] - y[target, point]) ** 2
-                counts = np.float64(abs(x[other] - x[point]) <= limit)
+                counts = np.float64(abs(x[member[other]] - centre) <= limit)
                 rows, squares = rows + counts * spread[0, other], squares + counts * square
             total += squares / rows
     return total
+
+
+@kernel
+def squares_by_column(columns: NDArray, ranks: NDArray, y: NDArray) -> NDArray:
+    """The sum over all rows for each of some columns, alone."""
+    totals = np.empty(len(columns))
+    for c in range(len(columns)):
+        member, means, spread = merge(ranks[c], y)
+        totals[c] = squares_within(spread) + _squares_on_a_line(columns[c], member, means, spread)
+    return totals

@@ -19,19 +19,20 @@ def fill_ranks(columns: NDArray, ranks: NDArray, tied: NDArray) -> None:
         _rank_by_order(columns, pending, orders, ranks, tied)
 
 
-def _ranked(column: NDArray) -> NDArray[np.int64]:
-    ranks: NDArray = np.empty((1, len(column)), rank_type(len(column)))
-    fill_ranks(np.ascontiguousarray(column[None], np.float64), ranks, np.empty(1, bool))
-    return ranks[0].astype(np.int64)
+def ranked(columns: NDArray) -> NDArray[np.int64]:
+    """The ranks of some columns, wide enough to do arithmetic on."""
+    ranks: NDArray = np.empty(columns.shape, rank_type(columns.shape[1]))
+    fill_ranks(np.ascontiguousarray(columns, np.float64), ranks, np.empty(len(columns), bool))
+    return ranks.astype(np.int64)
 
 
 def cells(columns: NDArray) -> NDArray[np.int64]:
-    """For each row, a code below 2n that it shares with the rows equal to it. One column gives its ranks."""
-    codes = columns[-1].astype(np.int64) if columns.dtype.kind == "i" else _ranked(columns[-1])
-    for column in columns[:-1]:
+    """For each row, a code below 2n that it shares with the rows equal to it."""
+    codes = columns[-1].astype(np.int64) if columns.dtype.kind == "i" else ranked(columns[-1:])[0]
+    for c in range(len(columns) - 1):
         if np.bincount(codes).max() == 1:
             break
-        codes = _ranked(codes * 2 * len(codes) + _ranked(column))
+        codes = ranked(codes * 2 * len(codes) + ranked(columns[c : c + 1]))[0]
     return codes
 
 

@@ -17,7 +17,16 @@ from numpy.typing import NDArray
 from relevance.kernels.jit import helper, kernel
 from relevance.kernels.lanes import WIDTH, bits, least, load, lowest_bit, store, where
 from relevance.kernels.nearest import FAR
-from relevance.kernels.tree import TIE, Search, Tree, aim_at_point, coordinate, gather, squared_distances
+from relevance.kernels.tree import (
+    LEAVES,
+    TIE,
+    Search,
+    Tree,
+    aim_at_point,
+    coordinate,
+    gather,
+    squared_distances,
+)
 
 BANDS = 32
 STEPS = 6  # along a candidate's order, that cost about as much as one leaf of a ring
@@ -34,7 +43,6 @@ class Ring(NamedTuple):
         listed: The list: leaves found, band by band.
         leaf: For each of the list, its number in the tree.
         floor: For each of the list, a distance that neither it nor any later leaf comes within.
-        closest: For each of the list, its least distance with the current candidate.
     """
 
     base: NDArray
@@ -43,14 +51,13 @@ class Ring(NamedTuple):
     listed: NDArray
     leaf: NDArray
     floor: NDArray
-    closest: NDArray
 
 
 def new_ring(tree: Tree) -> Ring:
     leaves = tree.levels[1, 2] + 1
     band, listed, leaf = np.empty((3, leaves), np.uint32)
     return Ring(
-        np.empty((leaves, WIDTH)), band, np.empty(BANDS + 2, np.uint32), listed, leaf, *np.empty((2, leaves))
+        np.empty((leaves, WIDTH)), band, np.empty(BANDS + 2, np.uint32), listed, leaf, np.empty(leaves)
     )
 
 
@@ -126,20 +133,19 @@ def _square(y: NDArray, point: int, other: int) -> float:
 @helper
 def _visit(ring: Ring, size: int, values: NDArray, y: NDArray, point: int, state: NDArray) -> None:
     """Take a candidate through a ring: first for the least distance, then for the rows at it."""
-    centre, best, visited = _value(values, point), state[BEST], 0
+    centre, best, second = _value(values, point), state[BEST], FAR
+    visited = winner = 0
     while visited < size and ring.floor[visited] <= best:
-        ring.closest[visited] = least(_distances(ring, visited, values, centre))
-        best = min(best, ring.closest[visited])
+        closest = least(_distances(ring, visited, values, centre))
+        winner += (visited - winner) * (closest < best)
+        best, second = min(best, closest), min(second, max(best, closest))
         visited += 1
-    limit, hits = best + best * TIE, 0
+    limit = best + best * TIE
     if limit < state[BEST]:
         state[ROWS] = state[SQUARES] = 0
     state[BEST] = best
-    for place in range(visited):
-        ring.band[hits] = place
-        hits += ring.closest[place] <= limit
-    for hit in range(hits):
-        at = np.int64(ring.band[hit])
+    first, stop = (winner, min(winner + 1, visited)) if limit < second else (0, visited)  # one leaf, or a tie
+    for at in range(first, stop):
         lanes = bits(_distances(ring, at, values, centre) <= limit)
         while lanes:
             state[ROWS] += 1
@@ -202,7 +208,7 @@ def squares_by_candidate(
         inner, outer = -1.0, _fourth_nearest(base, point) * needed ** (2 / d)
         left, worst = len(candidates), FAR
         while left:
-            count, beyond = gather(base, search, min(outer, worst), np.int64(1))
+            count, beyond = gather(base, search, min(outer, worst), LEAVES)
             beyond = min(beyond, _measure(base, search, count, point, inner, outer, ring))
             size = _list(search, count, inner, outer, ring)
             asked, left, worst = left, 0, 0.0

@@ -25,6 +25,7 @@ from relevance.kernels.ranks import argsort
 
 TIE = 2.0**-36
 """Distances this close, relatively, are equal: rounding must not break a tie. On integers it casts to 0."""
+POINTS, LEAVES = np.int64(0), np.int64(1)  # the two lowest levels
 
 
 class Tree(NamedTuple):
@@ -182,7 +183,7 @@ def _distances(tree: Tree, search: Search, level: int, node: int) -> Any:
 
 @helper
 def gather(tree: Tree, search: Search, reach: float, lowest: int) -> tuple[Any, float]:
-    """Find the points (level 0) or leaves (level 1) within `reach` of the search's box, or tied with it.
+    """Find the `POINTS` or the `LEAVES` within `reach` of the search's box, or tied with it.
 
     Returns how many there are, and a distance greater than `reach` below which there are no others.
     """
