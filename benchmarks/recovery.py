@@ -140,9 +140,8 @@ def held_out(name, fold, order, selector="germane"):
     X, y = problems.real_table(name)
     X, rng = X.drop(columns="communityname", errors="ignore"), np.random.default_rng(FIRST_SEED)
     real = X.shape[1]
-    X = X.assign(
-        **{f"shuffled {k}": rng.permutation(X.iloc[:, j]) for k, j in enumerate(rng.integers(real, size=10))}
-    )
+    shuffled = [rng.permutation(X.iloc[:, j]) for j in rng.integers(real, size=10)]
+    X = X.join(pd.DataFrame(dict(enumerate(shuffled))).add_prefix("shuffled "))
     parts = np.array_split(rng.permutation(len(y)), FOLDS)
     test, train = parts.pop(fold), np.concatenate(parts)
     train = np.sort(train) if order == "file" else train

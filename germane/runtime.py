@@ -15,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import relevance
-from germane.arguments import whole
 from germane.blas import one_blas_thread
 from germane.journal import Journal, digest
 from germane.procedure import Subset
 from germane.progress import progress_for
 from germane.settings import label
+from stopping.checks import whole
 
 T = TypeVar("T")
 Values = NDArray[np.float64]

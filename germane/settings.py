@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from math import inf
 from typing import Any
 
 from attrs import field, frozen
 
-from germane.arguments import real, several, whole
+from germane.arguments import several
 from germane.inputs import as_name
 from germane.problem import Name
+from stopping.checks import fraction, number, whole
 
 
 def label(value: Any) -> str | None:
@@ -29,14 +29,12 @@ def is_ours(part: Any) -> bool:
 
 
 def _alpha(value: Any) -> float:
-    if not 0 < real(value, "alpha") < 1:
-        raise ValueError(f"alpha must lie between 0 and 1, not {value!r}.")
-    return float(value)
+    return fraction(value, "alpha")
 
 
 def _min_gain(value: Any) -> float:
-    if not 0 <= real(value, "min_gain") < inf:
-        raise ValueError(f"min_gain must be 0 or more, and finite, not {value!r}.")
+    if number(value, "min_gain") < 0:
+        raise ValueError(f"min_gain must be 0 or more, not {value!r}.")
     return float(value)
 
 

@@ -8,7 +8,6 @@ from attrs import define, field
 from numpy.typing import NDArray
 
 from germane import screening
-from germane.arguments import whole
 from germane.cells import Kind, Values, interpret, interpret_target
 from germane.default import settle_rows
 from germane.features import Features, features_of
@@ -16,6 +15,7 @@ from germane.gaps import fill
 from germane.inputs import Table, as_table
 from germane.problem import Name, Problem, by_first_appearance
 from germane.wording import counted, listed
+from stopping.checks import whole
 from stopping.rows import Rows
 
 MIN_ROWS = 10

@@ -111,8 +111,8 @@ def demo(
     json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False,
 ) -> None:
     """Select on a generated table whose answer is known."""
-    from germane.arguments import whole
     from germane.demo import example
+    from stopping.checks import whole
 
     announce_compiling()
     X, y, truth, formula = example(whole(seed, "seed"))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from germane.arguments import several, whole
+from germane.arguments import several
 from germane.classic import CRITERIA, criterion_named, require_features
 from germane.grid.experiments import FEWEST_ROWS, Study, bound
 from germane.grid.ratings import summary
@@ -19,6 +19,7 @@ from germane.settings import Reading, is_ours, label
 from germane.table import read
 from germane.wording import listed
 from stopping import Trial
+from stopping.checks import whole
 from stopping.rows import Rows
 
 _PAPER = ("mi", "delta", "nlr2")

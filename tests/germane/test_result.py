@@ -111,7 +111,7 @@ def test_wide_characters_keep_the_columns_aligned():
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"alpha": 5}, ValueError, "alpha must lie between 0 and 1"),
+        ({"alpha": 5}, ValueError, "alpha must be above 0 and below 1"),
         ({"alpha": "0.05"}, TypeError, "alpha must be a number"),
         ({"seed": -1}, ValueError, "seed must be a whole number"),
         ({"max_features": 1.5}, ValueError, "max_features must be a whole number"),
