@@ -82,11 +82,10 @@ def large():
     yield (tenth := _large(10_000, 50))
     growth = {"peer": "20 times a tenth of the rows", "theirs": 20 * tenth.ours.seconds, "factor": 1}
     yield _large(100_000, 50, **growth, limit=60, memory=1.5)
-    job = partial(germane.select, *problem(20_000, 50))
-    one = measure(partial(job, threads=1)).seconds
-    yield Row(
-        "n = 20,000, p = 50, two threads", measure(partial(job, threads=2)), "one thread", one, factor=1.7
-    )
+    for n, p in [(20_000, 50), (100_000, 20), (2000, 1000)]:
+        job = partial(germane.select, *problem(n, p))
+        one, two = (measure(partial(job, threads=threads)) for threads in (1, 2))
+        yield Row(f"n = {n:,}, p = {p:,}, two threads", two, "one thread", one.seconds, factor=1.7)
 
 
 def million():

@@ -89,14 +89,14 @@ def _scores(
 
 
 def _should_share(X: Columns, base: Subset) -> bool:
-    """Sharing loses if the base rules out little: one long column, or hundreds of equal rows."""
+    """Sharing loses if the base rules out little: one long column, or many equal rows."""
     n = X.values.shape[1]
     if len(base) == 1 and n > 20_000:
         return False
     if n <= 1000:
         return True
     equal = np.bincount(cells(X.values[list(base), :: n // 500]))  # in a sample of the rows
-    return n * (equal * (equal - 1)).sum() < 500 * equal.sum() ** 2
+    return n * (equal * (equal - 1)).sum() < (60 if len(base) == 1 else 500) * equal.sum() ** 2
 
 
 def _squares_alone(X: Columns, y: NDArray, crew: Crew, columns: Sequence[int]) -> list[float]:
@@ -120,9 +120,29 @@ def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
     return squares_within(spread) + _squares_in_a_tree(points, means, spread, crew)
 
 
+def _is_even(points: NDArray) -> bool:
+    """Whether no column has long tails, in which the cells of a strip would be far from square."""
+    sample = np.sort(points[:, :: points.shape[1] // 256])
+    quarter = sample.shape[1] // 4
+    return bool(np.all(sample[:, -3] - sample[:, 2] < 6 * (sample[:, -quarter] - sample[:, quarter])))
+
+
+def _in_strips(along: NDArray) -> NDArray[np.int32]:
+    """Merged points come in the order of their last column, so each run of them is a strip of the plane.
+
+    Sorting along each strip, back and forth, is quicker than splitting as a k-d tree does.
+    """
+    height = WIDTH * round((len(along) / WIDTH) ** 0.5)
+    whole = len(along) // height * height
+    strips = argsort(along[:whole].reshape(-1, height)) + np.arange(0, whole, height)[:, None]
+    strips[1::2] = strips[1::2, ::-1]
+    return np.concatenate([strips.ravel(), whole + np.argsort(along[whole:])]).astype(np.int32)
+
+
 def _squares_in_a_tree(points: NDArray, y: NDArray, spread: NDArray, crew: Crew) -> float:
     """The same sum over the merged points that stand for one row."""
-    order = arrange(points)
+    in_a_plane = len(points) == 2 and points.shape[1] > 1000 and _is_even(points)
+    order = _in_strips(points[0]) if in_a_plane else arrange(points)
     tree, n = plant(points, order, euclidean=True), len(order)
     y, spread = (by_leaf(values, order).reshape(len(values), -1) for values in (y, spread))
     out = np.empty((y.shape[1] // WIDTH, WIDTH))

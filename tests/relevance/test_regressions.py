@@ -121,3 +121,10 @@ def test_a_neighbourhood_widens_until_a_binary_column_varies(rng):
 def test_one_target_only(rng, criterion):
     with pytest.raises(ValueError, match="one target column"):
         criterion(rng.normal(size=(50, 2)), rng.normal(size=(50, 2)))
+
+
+def test_noise_variance_in_a_large_plane_equals_a_k_d_tree():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(5003, 2)), rng.normal(size=5003)
+    nearest = KDTree(X).query(X, [2])[1][:, 0]
+    assert noise_variance(X, y, scale=None) == pytest.approx(np.mean((y - y[nearest]) ** 2) / 2, rel=1e-12)
