@@ -1,10 +1,8 @@
 site_name: germane
 site_description: Feature selection for regression, through any shape of dependence
 theme:
-  name: material
-  font: false
-  features: [content.code.copy, navigation.sections]
-markdown_extensions: [tables, pymdownx.highlight, pymdownx.superfences, {toc: {permalink: true}}]
+  name: readthedocs
+markdown_extensions: [tables, fenced_code, {toc: {permalink: true}}]
 validation:
   anchors: warn
   omitted_files: warn
