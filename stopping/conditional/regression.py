@@ -12,6 +12,7 @@ Filter = Callable[[Array], Array]
 ROUNDS = 4
 POOL = 24  # products tried in a round
 MOST_PARENTS = 96
+SURE = 12.0  # a squared t statistic that chance seldom gives to any of a few dozen terms
 SEARCHED = 3  # degrees of freedom that a term costs when it was picked for its fit
 
 
@@ -98,13 +99,17 @@ class Smoother:
 
     def sparing(self) -> "Smoother":
         """One that keeps only the constant and terms beyond doubt, and so adds no noise of its own."""
-        return Smoother(self.basis, 1, 10.0)
+        return Smoother(self.basis, 1, SURE)
 
     def fitted(self, values: Array) -> Array:
         size, n = self.basis.shape
         weights = values @ self.basis.T / n
         noise = (mean_square(values) - np.vecdot(weights, weights)) / max(n - size, 1)
-        needed = weights**2 > self.price * noise[..., None]
+        squares = weights**2 / np.maximum(noise, 1e-30)[..., None]
+        # Terms kept by chance only add noise, so none is kept unless one, or all together, are beyond doubt.
+        free, count = squares[..., self.forced :], size - self.forced
+        related = (free.max(axis=-1, initial=0) > SURE) | (free.sum(axis=-1) > count + 4 * count**0.5)
+        needed = (squares > self.price) & related[..., None]
         needed[..., : self.forced] = True
         return (weights * needed) @ self.basis
 
