@@ -260,9 +260,9 @@ def test_a_stored_checkpoint_of_version_1_opens(tmp_path):
 def test_progress_goes_to_standard_error_only_when_asked_for(capsys):
     germane.select(X, y)
     assert capsys.readouterr() == ("", "")
-    germane.select(X, y, progress=True)
+    result = germane.select(X, y, progress=True)
     out, err = capsys.readouterr()
-    assert (out, err.count("Step ")) == ("", 3)
+    assert (out, err.count("Step ")) == ("", len(result.steps))
 
 
 def test_progress_in_a_terminal_shows_names_as_text(capsys, monkeypatch):
