@@ -19,13 +19,13 @@ def data():
 @pytest.fixture
 def rscript(tmp_path):
     """Runs R code with this Python behind reticulate, and returns what it prints."""
-    probe = ["Rscript", "-e", "library(reticulate)"]
-    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
-        pytest.skip("needs R with the package reticulate")
+    environment = {**os.environ, "RETICULATE_PYTHON": sys.executable}
+    probe = ["Rscript", "-e", 'reticulate::py_eval("1")']
+    if not shutil.which("Rscript") or subprocess.run(probe, env=environment, capture_output=True).returncode:
+        pytest.skip("needs R, with a version of reticulate that can start this Python")
 
     def run(code):
         (tmp_path / "script.R").write_text(code, encoding="utf-8")
-        environment = {**os.environ, "RETICULATE_PYTHON": sys.executable}
         done = subprocess.run(
             ["Rscript", "script.R"], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
