@@ -46,6 +46,7 @@ def settle_rows(problem: Problem, rows: str) -> tuple[Problem, Rows]:
 def _without_copies(problem: Problem) -> Problem:
     # The values drawn for gaps differ between copies of a row.
     X = problem.X if problem.gaps is None else np.where(problem.gaps, np.finfo(float).min, problem.X)
+    X = X if problem.labels is None else np.column_stack([X, problem.labels])
     kept = stopping.original_rows(X, problem.y)
     if not (copies := len(problem.y) - len(kept)):
         return problem

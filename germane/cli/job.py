@@ -143,11 +143,12 @@ def tell(message: str) -> None:
 
 
 def announce_compiling() -> None:
-    """Explain the wait of the first run."""
+    """Explain the wait of the first run, and make sure that it is the only one to wait."""
     import relevance
 
     if not relevance.is_compiled():
         tell("First run: compiling the numerical code, which is kept for later runs.")
+        relevance.MutualInformation()(range(50), range(50))
 
 
 @contextmanager

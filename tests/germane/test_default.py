@@ -61,6 +61,13 @@ def test_a_note_says_how_the_rows_were_taken():
     assert any("as independent" in note for note in germane.select(*example()[:2]).notes)
 
 
+def test_equal_rows_in_different_groups_are_not_copies():
+    X, y, _, _ = example()
+    twice = pd.concat([X[:100], X[:100]]).to_numpy(), np.tile(y[:100], 2)
+    assert germane.select(*twice).n_rows == 100
+    assert germane.select(*twice, rows=np.arange(200) // 10).n_rows == 200
+
+
 def test_a_note_says_when_the_scan_for_pairs_was_cut_short(monkeypatch):
     X, y, _ = problems["draw"]("noise", 200, 0)
     assert not any("cut short" in note for note in germane.select(X, y).notes)
