@@ -14,6 +14,7 @@ Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 WORTH_A_THREAD = 5e-4  # seconds of work for each thread; starting one takes a fifth of that
+MOSTLY_PYTHON = 2e-4  # seconds; threads on shorter tasks would only queue for the GIL
 SLICE = 0.01  # seconds
 
 
@@ -43,7 +44,8 @@ class Crew:
 
     def each(self, function: Callable[[Task], Answer], tasks: Sequence[Task], cost: float) -> list[Answer]:
         """`map` for tasks that can use the crew themselves, which a few large ones are left to do."""
-        return self.map(function, tasks, cost if len(tasks) >= 4 * self.threads else 0)
+        worthwhile = len(tasks) >= 4 * self.threads and cost > MOSTLY_PYTHON * len(tasks)
+        return self.map(function, tasks, cost if worthwhile else 0)
 
     def over(
         self, function: Callable[[slice], Answer], count: int, cost: float, most: int | None = None
