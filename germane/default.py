@@ -50,6 +50,8 @@ def _without_copies(problem: Problem) -> Problem:
     kept = stopping.original_rows(X, problem.y)
     if not (copies := len(problem.y) - len(kept)):
         return problem
+    if len(kept) < 3:
+        raise ValueError(f"The table is copies of only {len(kept)} rows, which is too few to select from.")
     rows = "1 row repeats" if copies == 1 else f"{copies} rows repeat"
     return _noted(problem.take(kept), f"{rows} an earlier row; each distinct row was counted once.")
 

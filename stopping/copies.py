@@ -27,7 +27,7 @@ def _natural(columns: list[Array], keys: Array) -> bool:
     """Whether equal rows are to be expected, since the table has few values to choose from."""
     distinct, first, counts = np.unique(keys, return_index=True, return_counts=True)
     pairs, ties = len(keys) * (len(keys) - 1) / 2, np.array([_equal_pairs(column) for column in columns])
-    if ties.min() < 1.05 * _equal_pairs(keys) and len(distinct) > len(keys) / 8:
+    if ties.min() < 1.05 * _equal_pairs(keys) and len(distinct) > max(len(keys) / 8, 9):
         return False  # some column is too fine to repeat, except in a copy
     if pairs * np.prod(ties[:-1] / pairs) > _equal_pairs(keys - _hashed(columns[-1], len(columns) - 1)) / 2:
         return True  # inputs repeat about as often as their columns' ties predict
@@ -46,7 +46,7 @@ def original_rows(X: ArrayLike, y: ArrayLike) -> Indices:
     A copy repeats its row's noise, and would pass for evidence. In a table of few distinct values equal rows
     are natural, and all stay, unless every row comes the same multiple of times.
 
-    >>> original_rows([[0.1], [0.7], [0.1], [0.4], [0.9]], [1.5, 2.5, 1.5, 0.3, 0.8])
+    >>> original_rows([[1, 5], [7, 2], [1, 5], [4, 8], [9, 3]], [1.5, 2.5, 1.5, 0.3, 0.8])
     array([0, 1, 3, 4])
     """
     columns = [*np.asarray(X, float).T, np.asarray(y, float)]

@@ -68,6 +68,17 @@ def test_equal_rows_in_different_groups_are_not_copies():
     assert germane.select(*twice, rows=np.arange(200) // 10).n_rows == 200
 
 
+def test_a_small_design_without_noise_keeps_its_replicates():
+    X = np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (5, 1))
+    assert sorted(germane.select(X, X[:, 0] + 2 * X[:, 1]).features) == [0, 1]
+
+
+def test_copies_of_two_rows_are_refused():
+    table = np.tile(np.random.default_rng(0).normal(size=(2, 6)), (6, 1))
+    with pytest.raises(ValueError, match="copies of only 2 rows"):
+        germane.select(table[:, 1:], table[:, 0])
+
+
 def test_a_note_says_when_the_scan_for_pairs_was_cut_short(monkeypatch):
     X, y, _ = problems["draw"]("noise", 200, 0)
     assert not any("cut short" in note for note in germane.select(X, y).notes)
