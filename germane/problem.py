@@ -7,6 +7,8 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
+from stopping.rows import by_first_appearance
+
 Name = str | int
 
 
@@ -62,9 +64,3 @@ class Problem:
         """The names of the user's columns that make up these features."""
         positions = (position for feature in features for position in self.positions[feature])
         return tuple(self.header[position] if self.header else position for position in positions)
-
-
-def by_first_appearance(values: NDArray[Any]) -> NDArray[np.intp]:
-    """Codes from 0 for the distinct values, in the order in which they first appear."""
-    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[codes]

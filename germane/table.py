@@ -13,10 +13,10 @@ from germane.default import settle_rows
 from germane.features import Features, features_of
 from germane.gaps import fill
 from germane.inputs import Table, as_table
-from germane.problem import Name, Problem, by_first_appearance
+from germane.problem import Name, Problem
 from germane.wording import counted, listed
 from stopping.checks import whole
-from stopping.rows import Rows
+from stopping.rows import Rows, by_first_appearance
 
 MIN_ROWS = 10
 MAX_VALUE = 1e150  # sums of squares must stay finite

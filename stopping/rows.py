@@ -9,6 +9,7 @@ Each kind answers the same four questions, with arrays of row numbers:
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import cmp_using, field, frozen
@@ -72,6 +73,12 @@ class Series:
         return self
 
 
+def by_first_appearance(values: NDArray[Any]) -> Indices:
+    """Codes from 0 for the distinct values, in the order in which they first appear."""
+    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[codes]
+
+
 def _codes(labels: ArrayLike) -> Indices:
     """Labels as codes in order of first appearance, so that their spelling cannot change a draw."""
     values = np.asarray(labels)
@@ -79,8 +86,7 @@ def _codes(labels: ArrayLike) -> Indices:
         raise ValueError(
             f"Group labels must be one label for each row, not an array of shape {values.shape}."
         )
-    _, first, inverse = np.unique(values, return_index=True, return_inverse=True)
-    codes = np.argsort(np.argsort(first))[inverse]
+    codes = by_first_appearance(values)
     codes.flags.writeable = False
     return codes
 

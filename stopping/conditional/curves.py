@@ -10,8 +10,9 @@ from attrs import astuple, frozen
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
+from stopping.rows import Indices
+
 Array = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 MOST_LEVELS = 500  # rarer levels of a category count as one
 TAME = 0.9  # a column that correlates less with its normal scores is replaced by them

@@ -7,7 +7,8 @@ of the variance that the filter left, which keeps the test valid where the filte
 import numpy as np
 from attrs import frozen
 
-from stopping.conditional.curves import Array, Indices, mean_square
+from stopping.conditional.curves import Array, mean_square
+from stopping.rows import Indices
 
 MOST_LAGS = 12
 

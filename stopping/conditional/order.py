@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stopping.conditional.curves import Array, Columns, Indices, Terms, normal_scores
+from stopping.conditional.curves import Array, Columns, Terms, normal_scores
 from stopping.conditional.noise import Noise, Serial, Shared, autocorrelations
 from stopping.conditional.regression import greedy_fit, outside
-from stopping.rows import Independent, Series
+from stopping.rows import Independent, Indices, Series
 
 PILOT_ROWS = 10_000
 PILOT_CELLS = 20_000_000

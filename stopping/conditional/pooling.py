@@ -8,14 +8,14 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike
 
-from stopping.conditional.curves import Array, Columns, Indices
+from stopping.conditional.curves import Array, Columns
 from stopping.conditional.noise import Noise, White
 from stopping.conditional.order import serial_noise, shared_noise
 from stopping.conditional.shapes import FEWEST_ROWS, Map, ShapeNull
 from stopping.conditional.suspects import Scan, best_of, screens
 from stopping.conditional.tails import log_gamma_tail
 from stopping.conditional.tasks import Batch, Batches, Features, Given, cut
-from stopping.rows import Grouped, Independent, Rows, Series
+from stopping.rows import Grouped, Independent, Indices, Rows, Series
 from stopping.trial import Bind, Subset, Trial
 
 BLOCK_ROWS = 25_000

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from attrs import frozen
 
-from stopping.conditional.curves import Array, Indices, Terms, mean_square, orthonormal
+from stopping.conditional.curves import Array, Terms, mean_square, orthonormal
+from stopping.rows import Indices
 
 Filter = Callable[[Array], Array]
 

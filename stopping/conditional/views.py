@@ -6,11 +6,12 @@ Each view is an F test with its own share of alpha. A candidate is judged by its
 import numpy as np
 from attrs import frozen
 
-from stopping.conditional.curves import Array, Indices, Terms, mean_square
+from stopping.conditional.curves import Array, Terms, mean_square
 from stopping.conditional.noise import Noise
 from stopping.conditional.regression import outside
 from stopping.conditional.remainder import Remainder
 from stopping.conditional.tails import log_beta_tail, unskewed
+from stopping.rows import Indices
 
 # Shares of alpha, by the highest grade of curve that the view uses.
 SHIFT = {0: 0.46, 1: 0.12, 2: 0.06, 3: 0.03}
