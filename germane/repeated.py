@@ -16,7 +16,7 @@ from germane.procedure import Subset
 from germane.runs import repeat, subsamples
 from germane.runtime import Runtime
 from germane.settings import Settings, is_ours
-from germane.table import MIN_ROWS, read
+from germane.table.reading import MIN_ROWS, read
 from stopping.checks import fraction, whole
 from stopping.rows import Rows
 

@@ -15,7 +15,7 @@ from germane.problem import Name
 from germane.record import Record, View
 from germane.runtime import Runtime
 from germane.settings import label
-from germane.table import read
+from germane.table.reading import read
 from germane.wording import figure
 
 

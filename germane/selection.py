@@ -14,7 +14,7 @@ from germane.record import plain
 from germane.result import Result, conclude, in_words, named
 from germane.runtime import Runtime
 from germane.settings import Settings, is_ours
-from germane.table import read
+from germane.table.reading import read
 from germane.wording import counted
 
 _QUICK_CELLS = 20_000  # in a smaller table, no single call into compiled code takes long

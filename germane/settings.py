@@ -7,8 +7,8 @@ from typing import Any
 from attrs import field, frozen
 
 from germane.arguments import several
-from germane.inputs import as_name
 from germane.problem import Name
+from germane.table.inputs import as_name
 from stopping.checks import fraction, number, whole
 
 

@@ -84,7 +84,7 @@ class Job:
 
     def table(self) -> dict[str, Any]:
         """The data, and how to read its columns."""
-        from germane.inputs import as_table
+        from germane.table.inputs import as_table
 
         frame, exclude = self.source.frame, self.names(self.exclude)
         if self.columns:

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from germane import spelling
 from germane.files.source import Source, filled, find_header, skipped_title, tidy, usual_width
-from germane.inputs import MAX_CELLS, MAX_ROWS, check_size
+from germane.table import spelling
+from germane.table.inputs import MAX_CELLS, MAX_ROWS, check_size
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _HEAD_LINES, _HEAD_CHARACTERS = 300, 2**21  # how much of a file settles its layout

@@ -14,7 +14,7 @@ import pandas as pd
 from germane.extras import require
 from germane.files.delimited import Opener, read_delimited
 from germane.files.source import Source, find_header, skipped_title, tidy
-from germane.inputs import check_size
+from germane.table.inputs import check_size
 from germane.wording import listed
 
 _HEAD_ROWS = 300

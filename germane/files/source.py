@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from germane import spelling
+from germane.table import spelling
 from germane.wording import counted, nearest
 
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sums?:?|average:?|mean:?", re.IGNORECASE)

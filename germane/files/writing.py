@@ -11,9 +11,9 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from germane import spelling
 from germane.extras import require
 from germane.files.source import Source
+from germane.table import spelling
 from germane.wording import counted
 
 _FORMULA_STARTS = ("=", "+", "-", "@")

@@ -16,7 +16,7 @@ from germane.grid.result import Grid, Point
 from germane.problem import Name, Problem
 from germane.runtime import Runtime
 from germane.settings import Reading, is_ours, label
-from germane.table import read
+from germane.table.reading import read
 from germane.wording import listed
 from stopping import Trial
 from stopping.checks import whole

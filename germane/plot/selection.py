@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from germane.extras import require
-from germane.inputs import as_table
 from germane.plot import canvas
 from germane.plot.canvas import BLUE, GREY, ORANGE, Axes, text
 from germane.result import Result, Step
-from germane.table import prepare
+from germane.table.inputs import as_table
+from germane.table.reading import prepare
 
 _MOST_POINTS, _MOST_LEVELS = 3000, 12
 _P_TICKS = {0: "1", 1: "0.1", 2: "0.01", 3: "0.001", 5: "1e-5", 10: "1e-10", 30: "1e-30", 100: "1e-100"}

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from germane.extras import require
-from germane.inputs import as_table, take_rows
 from germane.problem import Name, Problem
 from germane.procedure import Subset
 from germane.runtime import Runtime
 from germane.settings import Reading
-from germane.table import read
+from germane.table.inputs import as_table, take_rows
+from germane.table.reading import read
 from germane.validation.parts import Parts, inputs, rmse
 from germane.validation.result import EVERYTHING, Candidate, Validation
 from germane.wording import listed

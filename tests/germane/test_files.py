@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from germane import inputs
 from germane.files import delimited, writing
 from germane.files.reading import read
-from germane.table import prepare
+from germane.table import inputs
+from germane.table.reading import prepare
 
 TABLE = pd.DataFrame(
     {

@@ -12,8 +12,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from germane.inputs import take_rows
-from germane.table import prepare
+from germane.table.inputs import take_rows
+from germane.table.reading import prepare
 
 N = 40
 Y = np.random.default_rng(0).normal(size=N)

@@ -11,8 +11,8 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from germane import spelling
 from germane.problem import Name
+from germane.table import spelling
 
 Kind = Literal["number", "time", "category"]
 Values = NDArray[np.float64]

@@ -7,13 +7,13 @@ import numpy as np
 from attrs import define, field
 from numpy.typing import NDArray
 
-from germane import screening
-from germane.cells import Kind, Values, interpret, interpret_target
 from germane.default import settle_rows
-from germane.features import Features, features_of
 from germane.gaps import fill
-from germane.inputs import Table, as_table
 from germane.problem import Name, Problem
+from germane.table import screening
+from germane.table.cells import Kind, Values, interpret, interpret_target
+from germane.table.features import Features, features_of
+from germane.table.inputs import Table, as_table
 from germane.wording import counted, listed
 from stopping.checks import whole
 from stopping.rows import Rows, by_first_appearance

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from germane.arguments import several
-from germane.inputs import Table, as_name
 from germane.problem import Name
+from germane.table.inputs import Table, as_name
 
 Features = dict[Name, tuple[int, ...]]
 

@@ -1,0 +1,1 @@
+"""A frame becomes the arrays of the core."""
