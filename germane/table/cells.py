@@ -15,6 +15,7 @@ from germane.problem import Name
 from germane.table import spelling
 
 Kind = Literal["number", "time", "category"]
+TimeKind = Literal["instant", "duration", "time of day"]
 Values = NDArray[np.float64]
 
 _R_INTEGER_NA = np.iinfo(np.int32).min  # reticulate hands R's integer NA over as this value
@@ -26,11 +27,22 @@ _READERS: dict[Kind, Callable[[Name, list[str]], Values]] = {
 
 
 class Column(NamedTuple):
-    """A column as numbers, with NaN for gaps. Times are in seconds, and categories are level codes."""
+    """A column as numbers, with NaN for gaps.
+
+    Attributes:
+        values: Numbers, times in seconds (instants since 1970, in UTC), or the level codes 0, 1, ….
+        lookalikes: Two levels that may be one, mistyped.
+        levels: The label of each level code. Every level occurs; those of a factor keep their order.
+        ordered: Whether the column is a factor whose levels are declared to rise in that order.
+        time_kind: What the seconds of a time column measure.
+    """
 
     values: Values
     kind: Kind
-    lookalikes: tuple[str, ...] = ()  # two levels that may be one, mistyped
+    lookalikes: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()
+    ordered: bool = False
+    time_kind: TimeKind | None = None
 
 
 def interpret(name: Name, cells: Any, *, categorical: bool = False) -> Column:
@@ -43,13 +55,14 @@ def interpret(name: Name, cells: Any, *, categorical: bool = False) -> Column:
     if kind in "fiu" and not categorical:
         return Column(cells if is_array else cells.to_numpy(float, na_value=np.nan), "number")
     if kind in "mM" and not categorical:
-        return Column(spelling.seconds(cells if is_array else _naive_times(cells)), "time")
+        seconds = spelling.seconds(cells if is_array else _naive_times(cells))
+        return Column(seconds, "time", time_kind="instant" if kind == "M" else "duration")
     return _from_levels(name, cells, categorical or kind == "b")
 
 
 def interpret_target(name: Name, cells: Any) -> Values:
     """A target as numbers. True and false are 1 and 0; any other categories are refused."""
-    values, kind, _ = interpret(name, cells)
+    values, kind, *_ = interpret(name, cells)
     values = values.astype(float)
     if kind == "category":
         present = ~np.isnan(values)
@@ -72,6 +85,10 @@ def _from_levels(name: Name, cells: Any, categorical: bool) -> Column:
     """Read each distinct cell once, and spread the readings over the rows."""
     import pandas as pd
 
+    if cells.dtype.name == "category":
+        factor = pd.Categorical(cells).remove_unused_categories()
+        values, labels = np.where(factor.codes < 0, np.nan, factor.codes), map(_as_text, factor.categories)
+        return Column(values, "category", levels=tuple(labels), ordered=bool(factor.ordered))
     try:
         codes, levels = pd.factorize(cells)
     except (TypeError, NotImplementedError):
@@ -79,14 +96,15 @@ def _from_levels(name: Name, cells: Any, categorical: bool) -> Column:
             f"Column {name!r} holds compound values; a cell of this argument must be a string, "
             "a number or a date."
         ) from None
-    if cells.dtype.name == "category":
-        return Column(np.where(codes < 0, np.nan, codes), "category")
     texts = np.array([*map(_as_text, levels.tolist()), ""], dtype=object)  # code -1 is a gap
     if not categorical and (column := _as_quantities(name, texts, codes)):
-        return column
-    gaps = np.array([text in spelling.GAPS for text in texts])
-    merged = pd.factorize(texts)[0]
-    return Column(np.where(gaps, np.nan, merged)[codes], "category", _lookalikes(texts[~gaps]))
+        return (
+            Column(column.values, "time", time_kind="duration")
+            if isinstance(levels[0], timedelta)
+            else column
+        )
+    merged, labels = pd.factorize(np.where([text in spelling.GAPS for text in texts], None, texts))
+    return Column(np.where(merged < 0, np.nan, merged)[codes], "category", _lookalikes(labels), tuple(labels))
 
 
 def _as_text(cell: Any) -> str:
@@ -131,6 +149,9 @@ def _as_quantities(name: Name, texts: NDArray[Any], codes: NDArray[np.intp]) -> 
                 f"{texts[codes[stray.argmax()]]!r}: correct that cell, "
                 "exclude the column, or declare it categorical."
             )
-        return Column(values, kind)
+        if kind == "number":
+            return Column(values, kind)
+        is_clock = re.match(r"\d+:", texts[filled][0])
+        return Column(values, kind, time_kind="time of day" if is_clock else "instant")
     spelling.refuse_units(name, texts[filled].tolist())
     return None

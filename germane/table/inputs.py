@@ -179,8 +179,9 @@ def _from_series(series: Any) -> Any:
         return series.to_numpy()
     import pandas as pd
 
-    is_factor = series.dtype in (nw.Categorical, nw.Enum)
-    return pd.Series(series.to_list(), dtype="category" if is_factor else object)
+    if series.dtype == nw.Enum:
+        return pd.Series(pd.Categorical(series.to_list(), series.dtype.categories, ordered=True))
+    return pd.Series(series.to_list(), dtype="category" if series.dtype == nw.Categorical else object)
 
 
 def _as_array(values: Any, role: str) -> Any:
