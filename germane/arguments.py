@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+Name = str | int  # of a column; its position, where it has no name
+
 
 def several(value: Any) -> tuple[Any, ...]:
     """None, one thing or many things, as a tuple."""

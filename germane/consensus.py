@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from attrs import frozen
 
-from germane.problem import Name
+from germane.arguments import Name
 from germane.record import Record, View
 from germane.settings import Settings
 from germane.wording import counted

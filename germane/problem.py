@@ -7,9 +7,8 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
+from germane.arguments import Name
 from stopping.rows import by_first_appearance
-
-Name = str | int
 
 
 @frozen(eq=False)

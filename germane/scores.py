@@ -10,8 +10,8 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 import relevance
+from germane.arguments import Name
 from germane.classic import criterion_named
-from germane.problem import Name
 from germane.record import Record, View
 from germane.runtime import Runtime
 from germane.settings import label

@@ -6,8 +6,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from germane.arguments import several
-from germane.problem import Name
+from germane.arguments import Name, several
 from germane.table.inputs import as_name
 from stopping.checks import fraction, number, whole
 

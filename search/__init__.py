@@ -2,11 +2,14 @@
 
 from search.floating import floating_backward, floating_forward, forward_backward
 from search.greedy import backward, forward, ranking
-from search.significance import stepwise
+from search.significance import Decision, Finding, Outcome, stepwise
 from search.step import Step
 from search.subsets import exhaustive
 
 __all__ = [
+    "Decision",
+    "Finding",
+    "Outcome",
     "Step",
     "backward",
     "exhaustive",

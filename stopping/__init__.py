@@ -1,10 +1,11 @@
 """Is that more than chance? Tests, stopping rules, the choice of k, and consensus."""
 
+from stopping.checks import fraction, number, whole
 from stopping.conditional.order import infer_rows
 from stopping.conditional.pooling import conditional_test
 from stopping.copies import original_rows
-from stopping.rows import Grouped, Independent, Series
-from stopping.rules import AllOf, Claim, FixedSize, LeastGain, Rising, Ruling
+from stopping.rows import Grouped, Independent, Rows, Series, by_first_appearance
+from stopping.rules import AllOf, Claim, FixedSize, LeastGain, Rising, Rule, Ruling, ask
 from stopping.shuffles import MaxPermutationTest, PermutationTest, ResampledTTest
 from stopping.smoothing import KChoice, choose_k
 from stopping.trial import Trial
@@ -23,15 +24,22 @@ __all__ = [
     "PermutationTest",
     "ResampledTTest",
     "Rising",
+    "Rows",
+    "Rule",
     "Ruling",
     "Series",
     "Trial",
     "Verdict",
+    "ask",
+    "by_first_appearance",
     "choose_k",
     "conditional_test",
     "consensus",
     "counts",
     "follow",
+    "fraction",
     "infer_rows",
+    "number",
     "original_rows",
+    "whole",
 ]

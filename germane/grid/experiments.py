@@ -11,9 +11,9 @@ from attrs import evolve, frozen
 from numpy.random import Generator
 
 import relevance
+from germane.arguments import Name
 from germane.classic import with_k
 from germane.grid.result import Point
-from germane.problem import Name
 from stopping import Claim, PermutationTest, Trial
 from stopping.trial import Bind, Floats
 

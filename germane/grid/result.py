@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from attrs import astuple, fields, frozen
 
-from germane.problem import Name
+from germane.arguments import Name
 from germane.record import Record, View
 from germane.settings import Reading
 from germane.wording import counted, listed

@@ -11,7 +11,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from germane.problem import Name
+from germane.arguments import Name
 from germane.table import spelling
 
 Kind = Literal["number", "time", "category"]

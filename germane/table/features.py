@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from germane.arguments import several
-from germane.problem import Name
+from germane.arguments import Name, several
 from germane.table.inputs import Table, as_name
 
 Features = dict[Name, tuple[int, ...]]

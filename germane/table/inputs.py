@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from germane.arguments import several
-from germane.problem import Name
+from germane.arguments import Name, several
 from germane.wording import nearest
 
 MAX_ROWS = 50_000_000
