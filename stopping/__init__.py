@@ -4,6 +4,11 @@ from stopping.checks import fraction, number, whole
 from stopping.conditional.order import infer_rows
 from stopping.conditional.pooling import conditional_test
 from stopping.copies import original_rows
+from stopping.outcomes.classes import Classes
+from stopping.outcomes.number import Number
+from stopping.outcomes.protocol import Outcome
+from stopping.outcomes.several import Several
+from stopping.outcomes.survival import Survival
 from stopping.rows import Grouped, Independent, Rows, Series, by_first_appearance
 from stopping.rules import AllOf, Claim, FixedSize, LeastGain, Rising, Rule, Ruling, ask
 from stopping.shuffles import MaxPermutationTest, PermutationTest, ResampledTTest
@@ -15,12 +20,15 @@ from stopping.votes import consensus, counts
 __all__ = [
     "AllOf",
     "Claim",
+    "Classes",
     "FixedSize",
     "Grouped",
     "Independent",
     "KChoice",
     "LeastGain",
     "MaxPermutationTest",
+    "Number",
+    "Outcome",
     "PermutationTest",
     "ResampledTTest",
     "Rising",
@@ -28,6 +36,8 @@ __all__ = [
     "Rule",
     "Ruling",
     "Series",
+    "Several",
+    "Survival",
     "Trial",
     "Verdict",
     "ask",

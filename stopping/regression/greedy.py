@@ -1,0 +1,138 @@
+"""Forward selection of the basis functions, and products of them, that a model needs.
+
+As in Friedman's "Multivariate Adaptive Regression Splines", a chosen product can be a factor of the next, so
+interactions of any order can be reached. Powers of the linear predictor are on offer too, and stand for an
+unknown link. A term enters if its squared t statistic beats 2 log(number on offer), which is what the best of
+so many useless terms would reach (Foster and George, "The risk inflation criterion for multiple regression").
+"""
+
+import numpy as np
+
+from stopping.arrays import Array, Indices, Singles, compiled, mean_square, standardised, strongest
+from stopping.regression.basis import CURVED, CYCLES, GAPS, LINEAR, QUADRATIC, Basis
+from stopping.regression.model import Model
+
+LEAST_PENALTY = 5.0
+SEARCHED = 3  # degrees of freedom that a term costs when it was picked for its fit, as in MARS
+PROMISING = 0.25  # the share of its penalty that a term must reach before the others are projected out of it
+# These bound the work of a fit. Doubling them changes no rate in benchmarks/recovery.py by more than chance.
+ROUNDS = 4
+POOL = 20  # single functions, and products, that are tried in a round
+PARENTS, PARTNERS = 32, 96  # the two sides of the products that are screened
+MOST_TERMS = 100
+
+_PRIORITY = np.zeros(6)
+_PRIORITY[[LINEAR, GAPS, QUADRATIC, CYCLES, CURVED]] = 5, 4, 3, 2, 1
+
+
+def link_functions(index: Array) -> Singles:
+    """Chebyshev polynomials, of degrees 1 to 5, in the linear predictor squashed into (−1, 1)."""
+    squashed = np.tanh(standardised(index).astype(np.float32) / 2)
+    powers = [np.ones_like(squashed), squashed]
+    while len(powers) < 6:
+        powers.append(2 * squashed * powers[-1] - powers[-2])
+    return np.stack(powers[1:])
+
+
+@compiled
+def _forward(
+    gram: Array, cross: Array, floors: Array, penalties: Array, left: float, spare: float
+) -> Indices:
+    """Take terms by the sweep operator while one beats its penalty. `left` < 0 means a dispersion of 1."""
+    size, taken = len(cross), 0
+    chosen = np.empty(size, np.intp)
+    while taken < size:
+        best, merit, fall = -1, 0.0, 0.0
+        for j in range(size):
+            if gram[j, j] > floors[j] and cross[j] ** 2 / gram[j, j] / penalties[j] > merit:
+                best, fall = j, cross[j] ** 2 / gram[j, j]
+                merit = fall / penalties[j]
+        room = spare - SEARCHED * taken
+        if best < 0 or room < 2 or merit <= (1.0 if left < 0 else max(left - fall, 1e-11 * spare) / room):
+            break
+        chosen[taken], taken, left = best, taken + 1, left if left < 0 else max(left - fall, 0.0)
+        pivot, pivot_cross = gram[best].copy(), cross[best]
+        for j in range(size):
+            along = pivot[j] / pivot[best]
+            cross[j] -= along * pivot_cross
+            for k in range(size):
+                gram[j, k] -= along * pivot[k]
+    return chosen[:taken]
+
+
+def grown(
+    model: Model, basis: Basis, *, rounds: int = ROUNDS, products: bool = True, penalty: float | None = None
+) -> Model:
+    """`model` with the functions of `basis`, and the products of them, that pay their penalty."""
+    if not len(basis.values):
+        return model
+    n, start, metric = len(model.residual), len(model.design), model.metric
+    penalty = penalty or max(2 * np.log(len(basis.values) + 1), LEAST_PENALTY)
+    design_effect = 1.0 if metric.weights is None else float(mean_square(metric.weights))  # Kish's
+    most = start + min(model.spare / 3, MOST_TERMS)
+    singles = basis.values
+    if metric.filters:  # only for the screen, which takes the scale to be even
+        singles = metric.working(singles, None).astype(np.float32)
+    sizes = np.vecdot(singles, singles) + 1e-6 * n
+    screen = _Products(basis, singles, model) if products else None
+    for _ in range(rounds):
+        spare = model.spare - 1 - (SEARCHED - 1) * (len(model.design) - start)
+        left = float(model.residual @ model.residual)
+        if left < 1e-13 * n or len(model.design) >= most:
+            break
+        pull = (model.residual if model.scale is None else model.residual * model.scale).astype(np.float32)
+        chance = PROMISING * design_effect * float(pull @ pull) / max(metric.dimensions, 1)
+        merits = (singles @ pull) ** 2 / sizes
+        best = strongest(merits, POOL)
+        pool, penalties = [basis.values[best[merits[best] > chance * penalty]]], [penalty]
+        if screen is not None:
+            pool += [link_functions(model.index), screen.best(pull, chance)]
+            penalties += [max(penalty, 2 * LEAST_PENALTY), max(penalty, screen.penalty)]
+        terms = np.concatenate(pool)
+        working = model.working(terms)
+        overlap, gram = model.span.coordinates(working), working @ working.T
+        taken = _forward(
+            gram - overlap @ overlap.T,
+            working @ model.residual,
+            1e-6 * gram.diagonal() + 1e-9,
+            design_effect * np.repeat(penalties, [len(part) for part in pool]),
+            left if model.moments is None else -1.0,
+            spare,
+        )[: int(np.ceil(most - len(model.design)))]
+        if not len(taken):
+            break
+        model = model.extended(terms[taken], working[taken])
+        if screen is not None:
+            screen.adopt(terms[taken[taken >= len(terms) - len(pool[-1])]])
+    return model
+
+
+class _Products:
+    """Screens all products of a parent and a partner against a residual, by one matrix product."""
+
+    def __init__(self, basis: Basis, filtered: Singles, model: Model) -> None:
+        ranks = np.arange(len(basis.kinds)) - np.searchsorted(basis.owners, basis.owners)
+        priority = _PRIORITY[basis.kinds] - ranks / 8  # the rarer levels of a category come late
+        if len(priority) > PARENTS:  # of equally smooth functions, those that the model leans on come first
+            lean = np.abs(basis.values @ standardised(model.index).astype(np.float32))
+            priority += lean / (10 * lean.max() + 1e-30)
+        order = np.argsort(-priority, kind="stable")
+        self._parents = basis.values[order[priority[order] > 0][:PARENTS]]
+        self._partners, self._filtered = basis.values[order[:PARTNERS]], filtered[order[:PARTNERS]]
+        self._squares = self._filtered**2
+        self._sizes = self._parents**2 @ self._squares.T
+
+    @property
+    def penalty(self) -> float:
+        return 2 * np.log(self._sizes.size + 1)
+
+    def best(self, pull: Singles, chance: float) -> Singles:
+        merits = ((self._parents * pull) @ self._filtered.T) ** 2 / (self._sizes + 1e-4 * len(pull))
+        best = strongest(merits, POOL)
+        left, right = np.unravel_index(best[merits.flat[best] > chance * self.penalty], merits.shape)
+        return self._parents[left] * self._partners[right]
+
+    def adopt(self, products: Singles) -> None:
+        """Let chosen products be parents."""
+        self._parents = np.concatenate([self._parents, products])
+        self._sizes = np.concatenate([self._sizes, products**2 @ self._squares.T])

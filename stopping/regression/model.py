@@ -1,0 +1,183 @@
+"""A generalised linear model, held as the least-squares problem of its last Newton step.
+
+With mean μ, variance v and weight w, the *working* form of a term t is F(√(wv) · t), and the working residual
+is F(√(w/v) · (y − μ)), where F absorbs wide categories and whitens dependent rows. Scores and their
+variances are then plain inner products (McCullagh and Nelder, "Generalized Linear Models", chapter 2).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from attrs import evolve, frozen
+
+from stopping.arrays import Array, Indices, Mask, Singles, compiled, mean_square
+from stopping.regression.span import Span
+
+Moments = Callable[[Array, Array | None], tuple[Array, Array]]  # (index, weights) -> y − μ, and v
+
+NEWTON_STEPS = 15
+CONVERGED = 0.2  # the χ² of a Newton step that is not worth taking: the projection makes up for it
+LONGEST_STEP = 4.0  # in the linear predictor of any row, beyond which the quadratic model is no guide
+SWEEPS = 30  # of alternating projections, for several wide categories
+
+
+@compiled
+def _absorbed(values: Array, labels: Indices, scale: Array, sweeps: int) -> Array:
+    """Take out the weighted group means of each set of labels in turn, until little changes."""
+    sets, n = labels.shape
+    sizes = np.full((sets, labels.max() + 1), 1e-300)
+    for s in range(sets):
+        for i in range(n):
+            sizes[s, labels[s, i]] += scale[i] ** 2
+    for term in values:
+        for _ in range(sweeps):
+            change = 0.0
+            for s in range(sets):
+                means = np.zeros(sizes.shape[1])
+                for i in range(n):
+                    means[labels[s, i]] += scale[i] * term[i]
+                for level in range(len(means)):
+                    change += means[level] ** 2 / sizes[s, level]
+                    means[level] /= sizes[s, level]
+                for i in range(n):
+                    term[i] -= scale[i] * means[labels[s, i]]
+            if change < 1e-6 * n:
+                break
+    return values
+
+
+@frozen(eq=False)
+class Metric:
+    """How the rows count in a regression.
+
+    Attributes:
+        size: The number of dimensions that `whiten` leaves.
+        weights: Sampling weights with mean 1, or None.
+        whiten: A filter that makes the noise of dependent rows nearly independent, or None.
+        absorbed: For each wide category, its level in each row. Their effects are projected out, which by
+            the Frisch-Waugh-Lovell theorem is the same as fitting them.
+        used: The rows that count, or None for all.
+    """
+
+    size: float
+    weights: Array | None = None
+    whiten: Callable[[Array], Array] | None = None
+    absorbed: Indices | None = None
+    used: Mask | None = None
+
+    @property
+    def filters(self) -> bool:
+        return self.whiten is not None or self.absorbed is not None
+
+    @property
+    def dimensions(self) -> float:
+        """What is left of `size` after absorbing, on the rows that count."""
+        levels = 0 if self.absorbed is None else int(self.absorbed.max(axis=1).sum()) + 1
+        return (self.size - levels) * (1 if self.used is None else float(self.used.mean()))
+
+    def absorb(self, values: Array, scale: Array | None) -> Array:
+        if self.absorbed is None:
+            return values
+        flat = np.array(values, float, order="C").reshape(-1, n := values.shape[-1])
+        sweeps = SWEEPS if len(self.absorbed) > 1 else 1
+        return _absorbed(flat, self.absorbed, np.ones(n) if scale is None else scale, sweeps).reshape(
+            values.shape
+        )
+
+    def filter(self, values: Array, scale: Array | None) -> Array:
+        """F, of values that have been multiplied by `scale`."""
+        values = self.absorb(values, scale)
+        values = values if self.whiten is None else self.whiten(values)
+        return values if self.used is None else values * self.used
+
+    def working(self, terms: Array | Singles, scale: Array | None) -> Array:
+        return self.filter(np.asarray(terms, float) if scale is None else terms * scale, scale)
+
+
+@frozen(eq=False)
+class Model:
+    """A fitted model.
+
+    Attributes:
+        metric: How the rows count.
+        design: Its terms by rows, the constant first.
+        scale: √(wv), or None where that is 1.
+        span: The span of the working terms.
+        residual: The working residual.
+        coefficients: Those of the terms.
+        moments: For a model that is not linear, its `Moments`; its dispersion is then 1.
+    """
+
+    metric: Metric
+    design: Array
+    scale: Array | None
+    span: Span
+    residual: Array
+    coefficients: Array
+    moments: Moments | None = None
+
+    @classmethod
+    def linear(cls, y: Array, design: Array, metric: Metric) -> "Model":
+        """Generalised least squares."""
+        scale = None if metric.weights is None else np.sqrt(metric.weights)
+        empty = cls(metric, design, scale, Span.of(metric.working(design, scale)), y, np.empty(0))
+        return empty.towards(empty.working(y))
+
+    @classmethod
+    def likelihood(cls, moments: Moments, design: Array, metric: Metric, start: Array) -> "Model":
+        """Newton's method from the coefficients `start`. Stopping early keeps a separated fit finite."""
+        coefficients, weights = np.r_[start, np.zeros(len(design) - len(start))], metric.weights
+        for remaining in reversed(range(NEWTON_STEPS)):
+            residual, variance = moments(coefficients @ design, weights)
+            root = np.sqrt(variance if weights is None else variance * weights)
+            pearson = residual * root / np.maximum(variance, 1e-300)
+            span = Span.of(design * root)
+            coordinates = span.coordinates(pearson)
+            if coordinates @ coordinates < CONVERGED or not remaining:
+                break
+            step = coordinates @ span.mixing
+            reach = np.abs(step @ design)[variance > 1e-4 * variance.max()].max()
+            coefficients = coefficients + step * min(1, LONGEST_STEP / reach)
+        if metric.filters:
+            span, white = Span.of(metric.working(design, root)), metric.filter(pearson, root)
+            dispersion = (
+                (white @ white + 1e-300) / max(metric.dimensions, 1) / (mean_square(pearson) + 1e-300)
+            )
+            pearson = white / np.sqrt(dispersion)
+        return cls(metric, design, root, span, span.residual(pearson), coefficients, moments)
+
+    @property
+    def index(self) -> Array:
+        """The linear predictor."""
+        return self.coefficients @ self.design
+
+    @property
+    def spare(self) -> float:
+        """The residual degrees of freedom."""
+        return self.metric.dimensions - self.span.rank
+
+    def working(self, terms: Array | Singles) -> Array:
+        return self.metric.working(terms, self.scale)
+
+    def towards(self, target: Array) -> "Model":
+        """The linear model of another working vector on the same working terms."""
+        coefficients = self.span.coefficients(target)
+        residual = self.span.residual(target - coefficients @ self.span.terms)  # twice, against rounding
+        return Model(self.metric, self.design, self.scale, self.span, residual, coefficients)
+
+    def extended(self, terms: Array | Singles, working: Array | None = None) -> "Model":
+        """Refitted with more terms, whose working form may be known."""
+        design = np.concatenate([self.design, terms])
+        if self.moments is not None:
+            return Model.likelihood(self.moments, design, self.metric, self.coefficients)
+        span = self.span.extended(self.working(terms) if working is None else working)
+        change = span.coefficients(self.residual)
+        residual = self.residual - change @ span.terms
+        change[: len(self.coefficients)] += self.coefficients
+        return Model(self.metric, design, self.scale, span, residual, change)
+
+    def on(self, used: Mask) -> "Model":
+        """The same working problem on some of the rows."""
+        span = Span.of(self.span.terms * used)
+        residual = span.residual(self.residual * used)
+        return evolve(self, metric=evolve(self.metric, used=used), span=span, residual=residual, moments=None)
