@@ -19,7 +19,7 @@ from speed_criteria import CORES, kraskov
 from speed_timing import Row, Timing, measure, seconds
 
 import germane
-from germane.classic import RULES, SEARCHES
+from germane.methods.names import RULES, SEARCHES
 
 ONE_SECOND = 5000, 100  # rows and columns of a selection that takes about that long
 FROM_R = """

@@ -2,11 +2,12 @@
 
 import sys
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from germane.consensus import frequencies, ifsmir
     from germane.grid import reading_grid
-    from germane.repeated import frequencies, ifsmir
+    from germane.methods import Scored, Stepwise
     from germane.result import Result
     from germane.scores import score_func
     from germane.selection import select
@@ -19,18 +20,30 @@ __version__ = "0.1.0"
 _HOMES = {
     "select": "selection",
     "Result": "result",
+    "Stepwise": "methods",
+    "Scored": "methods",
     "Selector": "selector",
     "score_func": "scores",
-    "ifsmir": "repeated",
-    "frequencies": "repeated",
+    "ifsmir": "consensus",
+    "frequencies": "consensus",
     "validate": "validation",
     "reading_grid": "grid",
 }
 # Selector is left out, so that `import *` works without scikit-learn.
-__all__ = ["Result", "frequencies", "ifsmir", "reading_grid", "score_func", "select", "validate"]
+__all__ = [
+    "Result",
+    "Scored",
+    "Stepwise",
+    "frequencies",
+    "ifsmir",
+    "reading_grid",
+    "score_func",
+    "select",
+    "validate",
+]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'germane' has no attribute {name!r}")
     return getattr(import_module(f"germane.{_HOMES[name]}"), name)

@@ -1,13 +1,17 @@
-"""Arguments that name one thing or many. R passes a list of one as a scalar."""
+"""The forms in which arguments name things. R passes a list of one as a scalar."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
 
 Name = str | int  # of a column; its position, where it has no name
+Columns = Name | Iterable[Name] | None
+Groups = Iterable[Columns] | Mapping[str, Columns] | None
 
 
-def several(value: Any) -> tuple[Any, ...]:
+def several(value: T | Iterable[T] | None) -> tuple[T, ...]:
     """None, one thing or many things, as a tuple."""
     if value is None:
         return ()
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)  # type: ignore[arg-type]

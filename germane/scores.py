@@ -3,23 +3,27 @@
 from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 import relevance
 from germane.arguments import Name
-from germane.classic import criterion_named
-from germane.record import Record, View
-from germane.runtime import Runtime
-from germane.settings import label
-from germane.table.reading import read
+from germane.methods.gaps import filled
+from germane.methods.names import Criterion, as_criterion, label
+from germane.methods.rows import read
+from germane.notes import Note
+from germane.result.record import Record
+from germane.result.view import View
+from germane.run import Runtime
+from germane.table.data import Values
+from germane.table.options import TableOptions
 from germane.wording import figure
 
 
-@frozen
+@frozen(repr=False)
 class Scores(Record):
     """Features from the highest score to the lowest, with those scores."""
 
@@ -30,43 +34,43 @@ class Scores(Record):
     seed: int
     features: tuple[Name, ...]
     scores: tuple[float, ...]
-    notes: tuple[str, ...]
+    remarks: tuple[Note, ...]
 
     def view(self) -> View:
         rows = list(zip(self.features, map(figure, self.scores), strict=True))
         title = f"Each feature alone against {self.target}, by {self.criterion}."
-        return View(title, ("feature", "score"), rows, [f"Note: {note}" for note in self.notes])
+        return View(title, ("feature", "score"), rows)
 
 
 def score_features(
-    X: Any,
-    y: Any,
-    criterion: Any,
+    X: object,
+    y: object,
+    criterion: str | Criterion,
     *,
     seed: int = 0,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
-    **layout: Any,
+    **options: object,
 ) -> Scores:
     """Score each feature of a table. The keywords are those of `select`."""
-    criterion = criterion_named(criterion)
-    problem, _ = read(X, y, seed=seed, **layout)
-    scores = dict.fromkeys(problem.constants, 0.0)
-    if problem.names:
-        with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
+    criterion = as_criterion(criterion)
+    data = filled(read(X, y, TableOptions.among(options), seed)[0], seed)
+    scores = dict.fromkeys(data.constants, 0.0)
+    if data.names:
+        with Runtime(criterion, threads=threads, executor=executor, progress=progress) as runtime:
             bind = runtime.bind(criterion)
-            score = bind(problem.X, problem.y, groups=problem.groups, categorical=problem.categorical)
-            singles = score((), [(feature,) for feature in range(len(problem.names))])
-        for name, value in zip(problem.names, singles.tolist(), strict=True):
-            scores |= dict.fromkeys((name, *problem.twins.get(name, ())), value)
+            score = bind(data.X, data.y, **data.layout)
+            singles = score((), [(feature,) for feature in data.features])
+        for name, value in zip(data.names, singles.tolist(), strict=True):
+            scores |= dict.fromkeys((name, *data.twins.get(name, ())), value)
     ranked = tuple(sorted(scores, key=lambda name: -scores[name]))
     return Scores(
-        problem.target, label(criterion), seed, ranked, tuple(map(scores.__getitem__, ranked)), problem.notes
+        data.target, label(criterion), seed, ranked, tuple(map(scores.__getitem__, ranked)), data.notes
     )
 
 
-def score_func(criterion: Any = "mi") -> Callable[[Any, Any], NDArray[np.float64]]:
+def score_func(criterion: str | Criterion = "mi") -> Callable[[ArrayLike, ArrayLike], Values]:
     """A criterion, or its name, as the `score_func` of scikit-learn's `SelectKBest`: one score a column.
 
     Examples:
@@ -74,8 +78,8 @@ def score_func(criterion: Any = "mi") -> Callable[[Any, Any], NDArray[np.float64
         >>> int(score_func("mi")(X, np.abs(X[:, 2])).argmax())
         2
     """
-    return partial(_score_columns, criterion_named(criterion))
+    return partial(_score_columns, as_criterion(criterion))
 
 
-def _score_columns(criterion: Any, X: Any, y: Any) -> NDArray[np.float64]:
+def _score_columns(criterion: Criterion, X: ArrayLike, y: ArrayLike) -> Values:
     return relevance.scorer(criterion, X, y)((), [(column,) for column in range(np.shape(X)[1])])

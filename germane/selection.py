@@ -3,40 +3,44 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from typing import Any
 
-import relevance
-from germane import classic
-from germane.journal import Journal, digest
-from germane.problem import Problem
-from germane.procedure import Ending, Move, Procedure
-from germane.record import plain
-from germane.result import Result, conclude, in_words, named
-from germane.runtime import Runtime
-from germane.settings import Settings, is_ours
-from germane.table.reading import read
+import numpy as np
+
+from germane.arguments import Columns, Groups
+from germane.methods import Ending, Method, method_for
+from germane.methods.names import Criterion, Search, Stop
+from germane.methods.rows import read
+from germane.result import Feature, Result, Step
+from germane.result.record import plain
+from germane.result.selection import in_words
+from germane.result.settings import Settings
+from germane.run import Checkpoint, Runtime, digest, is_ours, salvaging
+from germane.table.data import Data
+from germane.table.options import TableOptions
 from germane.wording import counted
 
 _QUICK_CELLS = 20_000  # in a smaller table, no single call into compiled code takes long
+_PROBE_ROWS = 200
 
 
 def select(
-    X: Any,
-    y: Any,
+    X: object,
+    y: object,
     *,
-    alpha: float = 0.05,
+    alpha: float | None = None,
     seed: int = 0,
     max_features: int | None = None,
-    min_gain: float = 0.0,
-    keep: Any = (),
-    criterion: Any = None,
-    search: Any = None,
-    stop: Any = None,
-    rows: Any = "auto",
+    min_gain: float | None = None,
+    keep: Columns = (),
+    method: Method | None = None,
+    criterion: str | Criterion | None = None,
+    search: str | Search | None = None,
+    stop: Stop | None = None,
+    rows: object = "auto",
     missing: str = "fill",
-    categorical: Any = (),
-    groups: Any = None,
-    exclude: Any = (),
+    categorical: Columns = (),
+    groups: Groups = None,
+    exclude: Columns = (),
     threads: int | None = None,
     executor: Executor | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -50,14 +54,16 @@ def select(
     Args:
         X: An array, a list of rows, a dict of columns, or a pandas, polars or Arrow frame.
         y: The numeric target, or the name of the column of `X` that holds it.
-        alpha: The accepted chance of adding any column that tells nothing more.
+        alpha: The accepted chance of adding any column that tells nothing more; by default, 0.05.
         seed: Fixes every random draw.
         max_features: The most features to select, those in `keep` included.
         min_gain: The least gain, in nats, for which the default procedure adds a feature.
         keep: Columns that are selected from the start, and never leave.
+        method: A recipe such as `Stepwise()`, the default, or `Scored(...)`. The next three are shorthand for
+            one. `alpha`, `max_features` and `min_gain`, if given, replace its own.
         criterion: A criterion of `relevance`, its name, or a function `(X, y) -> float`.
         search: A search of `search`, or its name.
-        stop: A rule of `stopping`, or its name.
+        stop: A rule of `stopping`, or its name. For the stepwise search, a test.
         rows: "auto", "independent", "series", a group label for each row, or the column that holds those.
         missing: For gaps in features: "fill" with draws from the same column, "drop" the rows, or "refuse".
         categorical: Columns whose numbers are codes without an order.
@@ -74,68 +80,66 @@ def select(
         >>> sorted(select(X, X[:, 1] + X[:, 4] ** 2).features)
         [1, 4]
     """
-    layout = {"categorical": categorical, "groups": groups, "exclude": exclude, "keep": keep}
-    reading = {**layout, "rows": rows, "missing": missing, "seed": seed}
-    method = {"criterion": criterion, "search": search, "stop": stop}
-    settings = Settings(alpha=alpha, max_features=max_features, min_gain=min_gain, **method, **reading)
+    options, method = TableOptions.among(locals()), method_for(locals())
+    settings = Settings.of_run(options, seed, method.parts())
+    data, dependence = read(X, y, options, seed)
+    data = method.ready(data, settings.seed)
+    steps: list[Step] = []
 
-    problem, dependence = read(X, y, **reading)
-    procedure = _procedure(problem, dependence, settings, method)
-    journal = None if checkpoint is None else Journal(checkpoint, _identity(problem, settings, criterion))
-    with Runtime(threads=threads, executor=executor, journal=journal, progress=progress) as runtime:
-        runtime.progress.say(f"Searching {counted(len(problem.names), 'feature')}")
-        events = procedure(problem, runtime, keep=problem.keep, seed=settings.seed)
-        if problem.X.size > _QUICK_CELLS and all(map(is_ours, method.values())):
-            events = runtime.interruptible(events)
-        return _follow(events, problem, settings, runtime)
+    def result(ending: Ending, *, complete: bool = True) -> Result:
+        return Result(
+            target=data.target,
+            n_rows=len(data),
+            n_candidates=len(data.names),
+            selected=ending.selected,
+            steps=tuple(steps),
+            rejected=ending.rejected,
+            reason=ending.reason,
+            complete=complete,
+            remarks=(*data.notes, *ending.notes),
+            settings=Settings.of_run(options, seed, ending.parts) if ending.parts else settings,
+            dependence=type(dependence).__name__.lower(),
+        )
+
+    def salvage(error: BaseException) -> tuple[Result, str]:
+        finished = counted(len(steps), "finished step") if steps else ""
+        return result(_cut_short(data, steps, error), complete=False), finished
+
+    record = None if checkpoint is None else Checkpoint(checkpoint, _identity(data, method, settings))
+    with Runtime(method, threads=threads, executor=executor, checkpoint=record, progress=progress) as runtime:
+        if not data.names:
+            return result(Ending((), "Every column was left out, for the reasons in the notes."))
+        with salvaging(salvage):
+            return result(_follow(method.run(data, dependence, runtime, settings.seed), data, steps, runtime))
 
 
-def _procedure(problem: Problem, rows: Any, settings: Settings, method: dict[str, Any]) -> Procedure:
-    if not problem.names:
-        return _nothing_to_search
-    limits: dict[str, Any] = {
-        "alpha": settings.alpha,
-        "max_features": settings.max_features,
-        "min_gain": settings.min_gain,
-    }
-    return classic.procedure(problem, rows=rows, **method, **limits)
+def _follow(events: Iterator[Step | Ending], data: Data, steps: list[Step], runtime: Runtime) -> Ending:
+    """Run a method to its end, and add each step to `steps` as it is taken."""
+    runtime.progress.say(f"Searching {counted(len(data.names), 'feature')}")
+    if data.X.size > _QUICK_CELLS:
+        events = runtime.interruptible(events)
+    while isinstance(event := next(events), Step):
+        steps.append(event)
+        runtime.progress.say(f"Step {len(steps)}: {in_words(event)}")
+    return event
 
 
-def _nothing_to_search(problem: Problem, runtime: Any, *, keep: Any, seed: int) -> Iterator[Ending]:
-    yield Ending((), "Every column was left out, for the reasons in the notes.")
+def _cut_short(data: Data, steps: list[Step], error: BaseException) -> Ending:
+    """The features held after the last finished step, each with the figures of its entry."""
+    entries = {name: (step.gain, step.p_value) for step in steps for name in step.added}
+    held = steps[-1].subset if steps else data.named(data.keep)
+    cause = "Interrupted" if isinstance(error, KeyboardInterrupt) else f"Failed with {type(error).__name__}"
+    selected = tuple(
+        Feature.of(data, data.names.index(name), *entries.get(name, (None, None))) for name in held
+    )
+    return Ending(selected, f"{cause} before the search had ended.")
 
 
-def _identity(problem: Problem, settings: Settings, criterion: Any) -> dict[str, Any]:
+def _identity(data: Data, method: Method, settings: Settings) -> dict[str, object]:
     """What a checkpoint must share with a run to be of use to it."""
-    data = digest(problem.X, problem.y, problem.labels, problem.groups, problem.categorical, problem.names)
-    identity = {"data": data, **plain(settings)}
-    if problem.names and not is_ours(criterion):  # two functions may share a name, but hardly their scores
-        sample = problem.take(slice(200))
-        score = relevance.scorer(
-            criterion, sample.X, sample.y, groups=sample.groups, categorical=sample.categorical
-        )
-        identity["criterion's scores"] = [
-            f"{s:.9g}" for s in score((), [(j,) for j in range(len(sample.names))][:3])
-        ]
+    arrays = digest(data.X, data.y, data.labels, data.groups, data.categorical, data.times, data.names)
+    identity = {"data": arrays, **plain(settings)}
+    if data.names and not is_ours(method):
+        sample = data.take(np.arange(0, len(data), max(1, len(data) // _PROBE_ROWS)))
+        identity["what your criterion or test answers"] = [f"{answer:.9g}" for answer in method.probe(sample)]
     return identity
-
-
-def _follow(
-    events: Iterator[Move | Ending], problem: Problem, settings: Settings, runtime: Runtime
-) -> Result:
-    """Collect a procedure's moves. Whatever ends it early takes the finished ones along."""
-    moves: list[Move] = []
-    try:
-        while isinstance(event := next(events), Move):
-            moves.append(event)
-            runtime.progress.say(f"Step {len(moves)}: {in_words(named(event, problem))}")
-    except BaseException as error:
-        cause = (
-            "Interrupted" if isinstance(error, KeyboardInterrupt) else f"Failed with {type(error).__name__}"
-        )
-        ending = Ending(moves[-1].subset if moves else problem.keep, f"{cause} before the search had ended.")
-        error.result = conclude(problem, moves, ending, settings, complete=False)  # type: ignore[attr-defined]
-        if moves:
-            error.add_note(f"This exception's `result` holds {counted(len(moves), 'finished step')}.")
-        raise
-    return conclude(problem, moves, event, settings)

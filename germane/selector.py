@@ -1,13 +1,17 @@
 """`select` as a scikit-learn transformer."""
 
+import os
 from concurrent.futures import Executor
 from copy import copy
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from germane.arguments import Columns, Groups
 from germane.extras import require
+from germane.methods import Method
+from germane.methods.names import Criterion, Search, Stop
 from germane.selection import select
 
 if not TYPE_CHECKING:
@@ -16,7 +20,7 @@ if not TYPE_CHECKING:
 from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import _safe_indexing
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 
@@ -34,25 +38,28 @@ class Selector(SelectorMixin, BaseEstimator):
         [1, 4]
     """
 
+    _output: str | None = None  # as chosen by `set_output`
+
     def __init__(
         self,
         *,
-        alpha: float = 0.05,
+        alpha: float | None = None,
         seed: int = 0,
         max_features: int | None = None,
-        min_gain: float = 0.0,
-        keep: Any = (),
-        criterion: Any = None,
-        search: Any = None,
-        stop: Any = None,
-        rows: Any = "auto",
+        min_gain: float | None = None,
+        keep: Columns = (),
+        method: Method | None = None,
+        criterion: str | Criterion | None = None,
+        search: str | Search | None = None,
+        stop: Stop | None = None,
+        rows: object = "auto",
         missing: str = "fill",
-        categorical: Any = (),
-        groups: Any = None,
-        exclude: Any = (),
+        categorical: Columns = (),
+        groups: Groups = None,
+        exclude: Columns = (),
         threads: int | None = None,
         executor: Executor | None = None,
-        checkpoint: Any = None,
+        checkpoint: str | os.PathLike[str] | None = None,
         progress: bool | None = False,
     ) -> None:
         self.alpha = alpha
@@ -60,6 +67,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self.max_features = max_features
         self.min_gain = min_gain
         self.keep = keep
+        self.method = method
         self.criterion = criterion
         self.search = search
         self.stop = stop
@@ -73,7 +81,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self.checkpoint = checkpoint
         self.progress = progress
 
-    def fit(self, X: Any, y: Any, rows: Any = None) -> Self:
+    def fit(self, X: object, y: object, rows: object = None) -> Self:
         """Select on these data. Group labels passed here as `rows` follow the splits of cross-validation."""
         if not hasattr(X, "columns") and not isinstance(X, list):
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
@@ -81,24 +89,28 @@ class Selector(SelectorMixin, BaseEstimator):
         self.result_ = select(X, y, **self.get_params(deep=False) | ({} if rows is None else {"rows": rows}))
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: object) -> object:
         """The selected columns of `X`."""
         if not hasattr(X, "columns"):
             return super().transform(X)
         # scikit-learn would first cast the whole frame to one type, which dates and factors do not survive.
         support = self.get_support()
         validate_data(self, X, skip_check_array=True, reset=False)
-        reduced = _safe_indexing(X, support, axis=1)
-        output = getattr(self, "_sklearn_output_config", {}).get(
-            "transform", get_config()["transform_output"]
+        reduced = _columns(X, np.flatnonzero(support).tolist())
+        return (
+            np.array(reduced) if (self._output or get_config()["transform_output"]) == "default" else reduced
         )
-        return np.array(reduced) if output == "default" else reduced
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the container that `transform` returns: "default", "pandas" or "polars"."""
+        self._output = transform or self._output
+        return super().set_output(transform=transform)
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self, "result_")
         return np.isin(np.arange(self.n_features_in_), self.result_.indices)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.input_tags.allow_nan = True
@@ -107,8 +119,18 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def __sklearn_clone__(self) -> Self:
         """An executor cannot be copied, so clones share it."""
-        return BaseEstimator.__sklearn_clone__(copy(self)).set_params(executor=self.executor)
+        clone = BaseEstimator.__sklearn_clone__(copy(self)).set_params(executor=self.executor)
+        return clone.set_output(transform=self._output)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """An executor does not outlive its process, so a pickle goes without."""
         return {**super().__getstate__(), "executor": None}
+
+
+def _columns(frame: object, positions: list[int]) -> object:
+    """The columns of a frame at these positions, in the same kind of frame."""
+    if hasattr(frame, "iloc"):  # narwhals would refuse what pandas allows, such as two levels of names
+        return frame.iloc[:, positions]
+    import narwhals as nw
+
+    return nw.from_native(frame, eager_only=True)[:, positions].to_native()  # type: ignore[call-overload]

@@ -8,19 +8,19 @@ from numba import config
 from numpy.typing import ArrayLike, NDArray
 
 from relevance.checks import whole
-from relevance.crew import Crew
 from relevance.sample import Sample, Subset
+from relevance.workers import Workers
 
-Batch = Callable[[Subset, Sequence[Subset], Crew], NDArray[np.float64]]
+Batch = Callable[[Subset, Sequence[Subset], Workers], NDArray[np.float64]]
 """The score of base + addition for each addition. Indices are columns, and no addition overlaps the base."""
 
 INVARIANCES = {"ranks": ("affine", "monotone"), "standard": ("affine",), None: ()}
 
 
-def hire(threads: int | None = None) -> Crew:
-    """A crew of all cores, or of `NUMBA_NUM_THREADS`, or of `threads` if that is fewer."""
+def workers_for(threads: int | None = None) -> Workers:
+    """All cores, or `NUMBA_NUM_THREADS`, or `threads` if that is fewer."""
     cores = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    return Crew(cores if threads is None else min(cores, whole(threads, "threads", 1)))
+    return Workers(cores if threads is None else min(cores, whole(threads, "threads", 1)))
 
 
 class Criterion(ABC):
@@ -29,10 +29,10 @@ class Criterion(ABC):
     __slots__ = ()
 
     @abstractmethod
-    def batch(self, sample: Sample, crew: Crew) -> Batch:
+    def batch(self, sample: Sample, workers: Workers) -> Batch:
         """Do the work that all subsets of this sample share."""
 
     def __call__(self, X: ArrayLike, y: ArrayLike) -> float:
         """How much all the columns of X together tell about y."""
-        sample, crew = Sample.checked(X, y), hire()
-        return float(self.batch(sample, crew)((), [tuple(range(sample.X.shape[1]))], crew)[0])
+        sample, workers = Sample.checked(X, y), workers_for()
+        return float(self.batch(sample, workers)((), [tuple(range(sample.X.shape[1]))], workers)[0])

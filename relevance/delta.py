@@ -8,14 +8,14 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from relevance.checks import known_scale
-from relevance.crew import Crew
-from relevance.criterion import INVARIANCES, Batch, Criterion, hire
+from relevance.criterion import INVARIANCES, Batch, Criterion, workers_for
 from relevance.kernels.lanes import WIDTH
 from relevance.kernels.nearest import merge, squares_by_column, squares_by_leaf, squares_within
 from relevance.kernels.ranks import argsort, cells, ranked
 from relevance.kernels.rings import new_ring, squares_by_candidate
 from relevance.kernels.tree import arrange, by_leaf, new_search, passes, plant, search_cost
 from relevance.sample import Columns, Sample, Subset, standardised
+from relevance.workers import Workers
 
 
 @frozen
@@ -40,9 +40,9 @@ class DeltaTest(Criterion):
     def invariances(self) -> tuple[str, ...]:
         return INVARIANCES[self.scale]
 
-    def batch(self, sample: Sample, crew: Crew) -> Batch:
+    def batch(self, sample: Sample, workers: Workers) -> Batch:
         y = standardised(np.ascontiguousarray(sample.y.T))
-        X = Columns.euclidean(sample, self.scale, crew)
+        X = Columns.euclidean(sample, self.scale, workers)
         return partial(_scores, X, y[y.any(axis=1)])
 
 
@@ -56,18 +56,18 @@ def noise_variance(X: ArrayLike, y: ArrayLike, scale: str | None = "standard") -
         >>> noise_variance([0, 1, 3], [0, 2, 6])  # (2² + 2² + 4²) / 3 / 2
         4.0
     """
-    sample, crew = Sample.checked(X, y), hire()
-    columns = Columns.euclidean(sample, known_scale(scale), crew)
+    sample, workers = Sample.checked(X, y), workers_for()
+    columns = Columns.euclidean(sample, known_scale(scale), workers)
     if (size := np.abs(sample.y).max(axis=0)).max() > 1e150:
         raise ValueError(
             f"Column {size.argmax()} of y has values beyond 1e150, so its variance would overflow."
         )
     targets = np.ascontiguousarray((sample.y - np.median(sample.y, axis=0)).T)
-    return _squares(columns, targets, crew, columns.varying()) / (2 * targets.size)
+    return _squares(columns, targets, workers, columns.varying()) / (2 * targets.size)
 
 
 def _scores(
-    X: Columns, y: NDArray, base: Subset, additions: Sequence[Subset], crew: Crew
+    X: Columns, y: NDArray, base: Subset, additions: Sequence[Subset], workers: Workers
 ) -> NDArray[np.float64]:
     """For standardised targets. The kernel for an addition does not depend on what else is in the batch."""
     scores, n = np.zeros(len(additions)), y.shape[1]
@@ -79,10 +79,10 @@ def _scores(
         singles = {}
     rest = {i: base + a for i, a in enumerate(additions) if i not in singles and (base or a)}
     cost = sum(search_cost(n, len(subset), 1) for subset in rest.values())
-    squares = crew.each(partial(_squares, X, y, crew), list(rest.values()), cost)
+    squares = workers.each(partial(_squares, X, y, workers), list(rest.values()), cost)
     if columns := list(singles.values()):
         squares += (
-            _squares_sharing(X, y, crew, base, columns) if base else _squares_alone(X, y, crew, columns)
+            _squares_sharing(X, y, workers, base, columns) if base else _squares_alone(X, y, workers, columns)
         )
     scores[[*rest, *singles]] = 1 - np.array(squares) / (2 * y.size) * (n - 1) / n
     return scores
@@ -99,17 +99,17 @@ def _should_share(X: Columns, base: Subset) -> bool:
     return n * (equal * (equal - 1)).sum() < (60 if len(base) == 1 else 500) * equal.sum() ** 2
 
 
-def _squares_alone(X: Columns, y: NDArray, crew: Crew, columns: Sequence[int]) -> list[float]:
+def _squares_alone(X: Columns, y: NDArray, workers: Workers, columns: Sequence[int]) -> list[float]:
     """`_squares` for each of some numeric columns, which needs only their order."""
 
     def totals(part: slice) -> NDArray:
         values = X.values[list(columns[part])]
         return squares_by_column(values, ranked(values), y)
 
-    return np.concatenate(crew.over(totals, len(columns), 4e-8 * len(columns) * y.shape[1])).tolist()
+    return np.concatenate(workers.over(totals, len(columns), 4e-8 * len(columns) * y.shape[1])).tolist()
 
 
-def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
+def _squares(X: Columns, y: NDArray, workers: Workers, subset: Subset) -> float:
     """The sum over rows of the mean squared difference to their nearest neighbours."""
     if not subset:
         return float(2 * y.shape[1] * y.var(axis=1, ddof=1).sum())
@@ -117,7 +117,7 @@ def _squares(X: Columns, y: NDArray, crew: Crew, subset: Subset) -> float:
     if spread[0].min() > 1:
         return squares_within(spread)
     points = X.coordinates(subset).take(member, axis=1)
-    return squares_within(spread) + _squares_in_a_tree(points, means, spread, crew)
+    return squares_within(spread) + _squares_in_a_tree(points, means, spread, workers)
 
 
 def _is_even(points: NDArray) -> bool:
@@ -139,7 +139,7 @@ def _in_strips(along: NDArray) -> NDArray[np.int32]:
     return np.concatenate([strips.ravel(), whole + np.argsort(along[whole:])]).astype(np.int32)
 
 
-def _squares_in_a_tree(points: NDArray, y: NDArray, spread: NDArray, crew: Crew) -> float:
+def _squares_in_a_tree(points: NDArray, y: NDArray, spread: NDArray, workers: Workers) -> float:
     """The same sum over the merged points that stand for one row."""
     in_a_plane = len(points) == 2 and points.shape[1] > 1000 and _is_even(points)
     order = _in_strips(points[0]) if in_a_plane else arrange(points)
@@ -150,11 +150,13 @@ def _squares_in_a_tree(points: NDArray, y: NDArray, spread: NDArray, crew: Crew)
     def fill(part: slice) -> None:
         squares_by_leaf(tree, new_search(tree), y, spread, part.start, out[part])
 
-    crew.over(fill, len(out), search_cost(n, len(points), 1))
+    workers.over(fill, len(out), search_cost(n, len(points), 1))
     return float(out.ravel()[:n].sum(where=spread[0, :n] == 1))
 
 
-def _squares_sharing(X: Columns, y: NDArray, crew: Crew, base: Subset, columns: Sequence[int]) -> list[float]:
+def _squares_sharing(
+    X: Columns, y: NDArray, workers: Workers, base: Subset, columns: Sequence[int]
+) -> list[float]:
     """`_squares` for each of some numeric columns with the base, which is searched once for many of them."""
     points = X.coordinates(base)
     order = arrange(points)
@@ -169,8 +171,8 @@ def _squares_sharing(X: Columns, y: NDArray, crew: Crew, base: Subset, columns: 
     heavy = set(np.compress(_is_heavy(X.values[list(columns)]), columns).tolist())
     for some in passes([c for c in columns if c not in heavy]) + passes(list(heavy)):
         candidates = by_leaf(X.values[list(some)], order)
-        lines = _lines(candidates, len(order), crew) if some[0] in heavy else np.empty((0, 0, 0), np.int32)
-        parts = crew.over(partial(sums, candidates, lines), len(order), cost)
+        lines = _lines(candidates, len(order), workers) if some[0] in heavy else np.empty((0, 0, 0), np.int32)
+        parts = workers.over(partial(sums, candidates, lines), len(order), cost)
         totals.update(zip(some, np.sum(parts, axis=0), strict=True))
     return [totals[c] for c in columns]
 
@@ -180,7 +182,7 @@ def _is_heavy(columns: NDArray) -> NDArray[np.bool_]:
     return np.ptp(columns, axis=1) > 15 * np.abs(np.diff(columns[:, :64])).mean(axis=1)
 
 
-def _lines(candidates: NDArray, n: int, crew: Crew) -> NDArray[np.int32]:
+def _lines(candidates: NDArray, n: int, workers: Workers) -> NDArray[np.int32]:
     """Each candidate's order of the points, and each point's place in that order."""
     lines = np.empty((2, len(candidates), n), np.int32)
 
@@ -188,5 +190,5 @@ def _lines(candidates: NDArray, n: int, crew: Crew) -> NDArray[np.int32]:
         lines[0, part] = argsort(candidates[part].reshape(part.stop - part.start, -1)[:, :n].copy())
         np.put_along_axis(lines[1, part], lines[0, part], np.arange(n), axis=1)
 
-    crew.over(fill, len(candidates), 2e-8 * lines[0].size)
+    workers.over(fill, len(candidates), 2e-8 * lines[0].size)
     return lines

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from relevance.checks import enough_rows, finite_table, whole
-from relevance.crew import Crew
-from relevance.criterion import hire
+from relevance.criterion import workers_for
 from relevance.kernels.boxes import MARGIN_INSIDE, boxes_by_leaf, new_sides
 from relevance.kernels.terms import UNIT, digammas
 from relevance.kernels.tree import arrange, by_leaf, new_search, plant, search_cost
+from relevance.workers import Workers
 
 
 def entropy(X: ArrayLike, k: int = 6) -> float:
@@ -23,23 +23,23 @@ def entropy(X: ArrayLike, k: int = 6) -> float:
         1.4
     """
     columns = np.ascontiguousarray(finite_table(X, "X").T) / 4  # so that no side overflows
-    k, crew = whole(k, "k", 1), hire()
+    k, workers = whole(k, "k", 1), workers_for()
     d, n = columns.shape
     enough_rows(n, k)
     if (columns == columns[:, :1]).all():
         return -np.inf
-    radius, inside, closed = _boxes(columns, k, crew)
+    radius, inside, closed = _boxes(columns, k, workers)
     side, count = 2 * radius, np.where(radius > 0, k, closed).astype(np.intp)
     if (closed - inside > 1).any():
         distinct, which = np.unique(columns, axis=1, return_inverse=True)
-        cell = _boxes(np.ascontiguousarray(distinct), 1, crew)[0][which.ravel()]
+        cell = _boxes(np.ascontiguousarray(distinct), 1, workers)[0][which.ravel()]
         through = (k + 1 - inside) / (closed - inside + 1)  # how far into the tied rows the k-th lies
         side += cell * np.where(radius > 0, 2 * through - 1, 1)
     psi = digammas(n) * UNIT
     return float(psi[n] - psi[count].mean() + d * (np.log(side).mean() + np.log(4)))
 
 
-def _boxes(columns: NDArray, k: int, crew: Crew) -> NDArray[np.float64]:
+def _boxes(columns: NDArray, k: int, workers: Workers) -> NDArray[np.float64]:
     """For each row, the distance to its k-th neighbour, and the rows strictly inside it and up to it."""
     d, n = columns.shape
     order = arrange(columns)
@@ -51,5 +51,5 @@ def _boxes(columns: NDArray, k: int, crew: Crew) -> NDArray[np.float64]:
         return sides[0, :MARGIN_INSIDE].reshape(MARGIN_INSIDE, -1)
 
     boxes = np.empty((MARGIN_INSIDE, n))
-    boxes[:, order] = np.hstack(crew.over(measure, len(ks), search_cost(n, d, k)))[:, :n]
+    boxes[:, order] = np.hstack(workers.over(measure, len(ks), search_cost(n, d, k)))[:, :n]
     return boxes

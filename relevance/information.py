@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from relevance import kraskov
 from relevance.checks import enough_rows, known_scale, whole
-from relevance.crew import Crew
 from relevance.criterion import INVARIANCES, Batch, Criterion
 from relevance.kernels.terms import UNIT, digammas
 from relevance.sample import Columns, Sample, Subset
+from relevance.workers import Workers
 
 LARGEST = 1e300  # beyond it, a difference of two values as given could overflow
 
@@ -53,13 +53,13 @@ class MutualInformation(Criterion):
     def invariances(self) -> tuple[str, ...]:
         return INVARIANCES[self.scale]
 
-    def batch(self, sample: Sample, crew: Crew) -> Batch:
+    def batch(self, sample: Sample, workers: Workers) -> Batch:
         enough_rows(len(sample.y), self.k)
         if self.scale is None:
             _refuse_huge(sample.X, "X")
             _refuse_huge(sample.y, "y")
-        X = Columns.scaled(sample.X, self.scale, crew, sample.categorical)
-        y = Columns.scaled(sample.y, self.scale, crew)
+        X = Columns.scaled(sample.X, self.scale, workers, sample.categorical)
+        y = Columns.scaled(sample.y, self.scale, workers)
         return partial(_scores, kraskov.Job(X, y, self.k, self.variant, digammas(len(sample.y))))
 
 
@@ -68,7 +68,9 @@ def _refuse_huge(table: NDArray, name: str) -> None:
         raise ValueError(f"Column {column} of {name} has values beyond {LARGEST}, too large for scale=None.")
 
 
-def _scores(job: kraskov.Job, base: Subset, additions: Sequence[Subset], crew: Crew) -> NDArray[np.float64]:
+def _scores(
+    job: kraskov.Job, base: Subset, additions: Sequence[Subset], workers: Workers
+) -> NDArray[np.float64]:
     """Send each addition to the quickest kernel that can take it. All give exactly the same sum."""
     totals = np.zeros(len(additions))
     if not job.y.varying():
@@ -78,12 +80,12 @@ def _scores(job: kraskov.Job, base: Subset, additions: Sequence[Subset], crew: C
     if kraskov.can_slide(job, base):
         tied = job.X.tied.tolist()
         singles = {i: column for i, column in singles.items() if not tied[column]}
-        totals[list(singles)] = kraskov.sliding(job, list(singles.values()), crew)
+        totals[list(singles)] = kraskov.sliding(job, list(singles.values()), workers)
     elif kraskov.should_share(job, base, len(singles)):
-        totals[list(singles)] = kraskov.sharing(job, base, list(singles.values()), crew)
+        totals[list(singles)] = kraskov.sharing(job, base, list(singles.values()), workers)
     else:
         singles = {}
     rest = [i for i, addition in enumerate(additions) if i not in singles and (base or addition)]
     if rest:
-        totals[rest] = kraskov.separately(job, [base + additions[i] for i in rest], crew)
+        totals[rest] = kraskov.separately(job, [base + additions[i] for i in rest], workers)
     return totals * (UNIT / job.rows)

@@ -7,7 +7,6 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from relevance.crew import Crew
 from relevance.kernels.boxes import boxes_by_candidate, boxes_by_leaf, new_sides
 from relevance.kernels.lanes import WIDTH
 from relevance.kernels.margins import Margin, margin
@@ -16,6 +15,7 @@ from relevance.kernels.ranks import cells
 from relevance.kernels.terms import terms
 from relevance.kernels.tree import arrange, by_leaf, in_lanes, new_search, passes, plant, search_cost
 from relevance.sample import Columns, Subset
+from relevance.workers import Workers
 
 BOXES = 1024  # rows of lanes in a slice, so that their counts stay in the processor's cache
 
@@ -41,7 +41,7 @@ def can_slide(job: Job, base: Subset) -> bool:
     return plain_ranks and not base and job.variant == 1 and job.rows <= max(6000, 400 * job.k)
 
 
-def sliding(job: Job, columns: Sequence[int], crew: Crew) -> NDArray[np.int64]:
+def sliding(job: Job, columns: Sequence[int], workers: Workers) -> NDArray[np.int64]:
     """Each of some columns without ties, alone."""
     which = np.array(columns, np.intp)
 
@@ -49,7 +49,7 @@ def sliding(job: Job, columns: Sequence[int], crew: Crew) -> NDArray[np.int64]:
         return permutation_totals(job.X.values, which[part], job.y.values[0], job.k, job.psi)
 
     cost = len(which) * job.rows * (1e-8 + 2e-10 * (job.k * job.rows) ** 0.5)
-    return np.concatenate([which[:0], *crew.over(totals, len(which), cost)])
+    return np.concatenate([which[:0], *workers.over(totals, len(which), cost)])
 
 
 def _shared_visits(job: Job, columns: int) -> float:
@@ -65,7 +65,7 @@ def should_share(job: Job, base: Subset, candidates: int) -> bool:
     return candidates > 2 and together * job.rows < candidates * search_cost(job.rows, len(base) + 2, job.k)
 
 
-def sharing(job: Job, base: Subset, columns: Sequence[int], crew: Crew) -> NDArray[np.int64]:
+def sharing(job: Job, base: Subset, columns: Sequence[int], workers: Workers) -> NDArray[np.int64]:
     """Each of some numeric columns with the base, which is searched once for many of them."""
     values, y = job.X.values[list(base)], job.y.values[job.y.varying()[0]]
     order = arrange(values)
@@ -84,19 +84,19 @@ def sharing(job: Job, base: Subset, columns: Sequence[int], crew: Crew) -> NDArr
     def one_pass(some: Sequence[int]) -> NDArray[np.int64]:
         candidates = in_lanes(job.X.values, some, order)
         cost = job.rows * len(candidates) * (3e-7 + 2e-9 * _shared_visits(job, len(base)))
-        return np.sum(crew.over(partial(totals, candidates), job.rows, cost, BOXES), axis=0)[: len(some)]
+        return np.sum(workers.over(partial(totals, candidates), job.rows, cost, BOXES), axis=0)[: len(some)]
 
     return np.concatenate([one_pass(some) for some in passes(columns)])
 
 
-def separately(job: Job, subsets: Sequence[Subset], crew: Crew) -> list[int]:
+def separately(job: Job, subsets: Sequence[Subset], workers: Workers) -> list[int]:
     """Any subsets, each with a tree of its own."""
     y = job.y.values[list(job.y.varying())]
     in_y = {y.dtype: margin(y)}
     if job.X.categorical and y.dtype != np.float64:
         in_y[np.dtype(np.float64)] = margin(y.astype(np.float64))
     cost = sum(search_cost(job.rows, len(subset) + len(y), job.k) for subset in subsets)
-    return crew.each(partial(_total, job, in_y, crew), subsets, cost)
+    return workers.each(partial(_total, job, in_y, workers), subsets, cost)
 
 
 def _joint_space(job: Job, subset: Subset) -> tuple[NDArray, NDArray]:
@@ -115,7 +115,7 @@ def _joint_space(job: Job, subset: Subset) -> tuple[NDArray, NDArray]:
     return joint, np.minimum(job.k, np.bincount(cell)[cell] - 1.0)
 
 
-def _total(job: Job, in_y: dict[np.dtype, Margin], crew: Crew, subset: Subset) -> int:
+def _total(job: Job, in_y: dict[np.dtype, Margin], workers: Workers, subset: Subset) -> int:
     joint, ks = _joint_space(job, subset)
     split = len(subset)
     order = arrange(joint)
@@ -131,4 +131,4 @@ def _total(job: Job, in_y: dict[np.dtype, Margin], crew: Crew, subset: Subset) -
                 margins[space].count(np.ascontiguousarray(points).reshape(-1, WIDTH), side)
         return terms(job.psi, ks[part], sides).ravel()[: job.rows - part.start * WIDTH].sum()
 
-    return sum(crew.over(total, len(ks), search_cost(job.rows, len(joint), job.k), BOXES))
+    return sum(workers.over(total, len(ks), search_cost(job.rows, len(joint), job.k), BOXES))

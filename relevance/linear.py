@@ -1,23 +1,24 @@
 """The adjusted R² of one least-squares fit."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from relevance.crew import Crew
 from relevance.criterion import Batch, Criterion
 from relevance.kernels.fits import SINGULAR
 from relevance.sample import Sample, Subset, one_hot, standardised
+from relevance.workers import Workers
 
 
 @frozen
 class AdjustedR2(Criterion):
     """The adjusted R² of ordinary least squares with an intercept, as statsmodels computes it.
 
-    Columns that others determine cost no degree of freedom. A fit with none left scores 0.
+    R²_adj = 1 - (SSR / (n - 1 - rank)) / (SST / (n - 1)). Columns that others determine cost no degree of
+    freedom. A fit with none left scores 0.
 
     Examples:
         >>> round(AdjustedR2()([1, 2, 3, 4], [1, 3, 2, 4]), 2)
@@ -26,19 +27,7 @@ class AdjustedR2(Criterion):
 
     invariances = ("affine",)
 
-    def __call__(self, X: ArrayLike, y: ArrayLike) -> float:
-        from statsmodels.regression.linear_model import OLS
-
-        sample = Sample.checked(X, y)
-        target = _unit(sample.single_target("AdjustedR2").T)[0]
-        basis = _extension(np.empty((0, len(target))), _unit(sample.X.T))
-        if not (0 < len(basis) < len(target) - 1 and target.any()):
-            return 0.0
-        return float(
-            OLS(target, np.vstack([np.ones_like(target), basis]).T, hasconst=True).fit().rsquared_adj
-        )
-
-    def batch(self, sample: Sample, crew: Crew) -> Batch:
+    def batch(self, sample: Sample, workers: Workers) -> Batch:
         columns = [
             _unit(one_hot(sample.X[:, c])) if c in sample.categorical else column[None]
             for c, column in enumerate(_unit(sample.X.T))
@@ -63,20 +52,30 @@ def _extension(basis: NDArray, columns: NDArray) -> NDArray[np.float64]:
 
 
 def _scores(
-    columns: Sequence[NDArray], y: NDArray, base: Subset, additions: Sequence[Subset], crew: Crew
+    columns: Sequence[NDArray], y: NDArray, base: Subset, additions: Sequence[Subset], workers: Workers
 ) -> NDArray[np.float64]:
-    """The base is fitted once, and each addition to what it leaves of y."""
+    """The base is fitted once. What an addition has beyond it then lowers the SSR (Frisch-Waugh-Lovell)."""
+    from statsmodels.regression.linear_model import OLS
+
     n = len(y)
     empty = np.empty((0, n))
     basis = _extension(empty, np.vstack([empty, *(columns[c] for c in base)]))
-    residual = y - basis @ y @ basis
-    unexplained = residual @ residual
-
-    def score(addition: Subset) -> float:
+    fit = OLS(y, np.vstack([np.ones(n), basis]).T, hasconst=True).fit()
+    ranks, explained = np.zeros((2, len(additions)))
+    for place, addition in enumerate(additions):
         added = _extension(basis, np.vstack([empty, *(columns[c] for c in addition)]))
-        rank = len(basis) + len(added)
-        if not (0 < rank < n - 1 and y.any()):
-            return 0.0
-        return 1 - max(unexplained - np.sum((added @ residual) ** 2), 0) * (n - 1) / (n - 1 - rank)
+        ranks[place], explained[place] = len(basis) + len(added), np.sum((added @ fit.resid) ** 2)
+    scores = np.zeros(len(additions))
+    if (fitted := (ranks > 0) & (ranks < n - 1) & y.any()).any():
+        larger = _larger_fits()(fit.model, fit.params)
+        larger.ssr, larger.df_resid = np.maximum(fit.ssr - explained[fitted], 0), n - 1 - ranks[fitted]
+        scores[fitted] = larger.rsquared_adj
+    return scores
 
-    return np.array([score(addition) for addition in additions], dtype=np.float64)
+
+@cache
+def _larger_fits() -> type:
+    """The results of statsmodels for many fits to one y at once: `ssr` and `df_resid` are set, as arrays."""
+    from statsmodels.regression.linear_model import RegressionResults
+
+    return type("LargerFits", (RegressionResults,), {"ssr": None})

@@ -9,11 +9,11 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from relevance.checks import enough_rows, known_scale, whole
-from relevance.crew import Crew
-from relevance.criterion import INVARIANCES, Batch, Criterion, hire
+from relevance.criterion import INVARIANCES, Batch, Criterion, workers_for
 from relevance.kernels.fits import distances_from, local_fits
 from relevance.kernels.ranks import argsort
 from relevance.sample import Columns, Sample, Subset, standardised
+from relevance.workers import Workers
 
 DISTANCES = 2**16  # in a slice, so that they stay in the processor's cache
 
@@ -56,21 +56,21 @@ class NonlinearR2(Criterion):
 
     def curve(self, X: ArrayLike, y: ArrayLike) -> dict[int, float]:
         """The mean local adjusted R² for each k. The criterion is its maximum."""
-        crew = hire()
-        columns, target, ks = self._prepare(Sample.checked(X, y), crew)
-        curve = _curve(columns, target, ks, crew, columns.varying())
+        workers = workers_for()
+        columns, target, ks = self._prepare(Sample.checked(X, y), workers)
+        curve = _curve(columns, target, ks, workers, columns.varying())
         return dict(zip(ks.tolist(), curve.tolist(), strict=True))
 
-    def batch(self, sample: Sample, crew: Crew) -> Batch:
-        return partial(_scores, *self._prepare(sample, crew))
+    def batch(self, sample: Sample, workers: Workers) -> Batch:
+        return partial(_scores, *self._prepare(sample, workers))
 
-    def _prepare(self, sample: Sample, crew: Crew) -> tuple[Columns, NDArray, NDArray]:
+    def _prepare(self, sample: Sample, workers: Workers) -> tuple[Columns, NDArray, NDArray]:
         n = len(sample.y)
         step = 20 * -(-n // 1000)
         ks = self.ks or tuple(range(step, n // 2 + 1, step)) or (min(20, n - 1),)
         enough_rows(n, ks[-1])
         y = standardised(sample.single_target("NonlinearR2").T)
-        return Columns.euclidean(sample, self.scale, crew), y, np.array(ks)
+        return Columns.euclidean(sample, self.scale, workers), y, np.array(ks)
 
 
 def _cost(rows: int, columns: int) -> float:
@@ -78,14 +78,16 @@ def _cost(rows: int, columns: int) -> float:
 
 
 def _scores(
-    X: Columns, y: NDArray, ks: NDArray, base: Subset, additions: Sequence[Subset], crew: Crew
+    X: Columns, y: NDArray, ks: NDArray, base: Subset, additions: Sequence[Subset], workers: Workers
 ) -> NDArray[np.float64]:
     subsets = [X.varying(base + addition) for addition in additions]
     cost = sum(_cost(y.size, len(subset)) for subset in subsets)
-    return np.array([curve.max() for curve in crew.each(partial(_curve, X, y, ks, crew), subsets, cost)])
+    return np.array(
+        [curve.max() for curve in workers.each(partial(_curve, X, y, ks, workers), subsets, cost)]
+    )
 
 
-def _curve(X: Columns, y: NDArray, ks: NDArray, crew: Crew, subset: Subset) -> NDArray[np.float64]:
+def _curve(X: Columns, y: NDArray, ks: NDArray, workers: Workers, subset: Subset) -> NDArray[np.float64]:
     if not subset:
         return np.zeros(len(ks))
     columns, n = X.coordinates(subset), y.size
@@ -95,4 +97,4 @@ def _curve(X: Columns, y: NDArray, ks: NDArray, crew: Crew, subset: Subset) -> N
         distances = distances_from(columns, part.start, part.stop)
         return local_fits(table, distances, argsort(distances), ks)
 
-    return np.sum(crew.over(sums, n, _cost(n, len(columns)), max(1, DISTANCES // n)), axis=0) / n
+    return np.sum(workers.over(sums, n, _cost(n, len(columns)), max(1, DISTANCES // n)), axis=0) / n

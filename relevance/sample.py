@@ -7,8 +7,8 @@ from attrs import evolve, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from relevance.checks import finite_table, indices
-from relevance.crew import Crew
 from relevance.kernels.ranks import fill_ranks, rank_type
+from relevance.workers import Workers
 
 Subset = tuple[int, ...]
 
@@ -54,7 +54,7 @@ class Columns:
 
     @classmethod
     def scaled(
-        cls, table: NDArray, scale: str | None, crew: Crew, categorical: frozenset[int] = frozenset()
+        cls, table: NDArray, scale: str | None, workers: Workers, categorical: frozenset[int] = frozenset()
     ) -> "Columns":
         n, p = table.shape
         values: NDArray = np.empty((p, n), rank_type(n) if scale == "ranks" else np.float64)
@@ -67,16 +67,16 @@ class Columns:
             else:
                 values[part] = standardised(columns) if scale == "standard" else columns
 
-        crew.over(fill, p, cost=2.5e-8 * n * p)
+        workers.over(fill, p, cost=2.5e-8 * n * p)
         for c in categorical:
             values[c] = np.unique(table[:, c], return_inverse=True)[1]
         constant = (values.min(axis=1) == values.max(axis=1)).nonzero()[0].tolist() if tied.any() else ()
         return cls(values, tied, frozenset(constant), categorical)
 
     @classmethod
-    def euclidean(cls, sample: Sample, scale: str | None, crew: Crew) -> "Columns":
+    def euclidean(cls, sample: Sample, scale: str | None, workers: Workers) -> "Columns":
         """X for criteria that square distances. Two levels are as far apart as two standardised values."""
-        X = cls.scaled(sample.X, scale, crew, sample.categorical)
+        X = cls.scaled(sample.X, scale, workers, sample.categorical)
         numeric = [c for c in X.varying() if c not in X.categorical]
         if scale == "ranks":
             values = X.values.astype(np.float64)

@@ -8,9 +8,9 @@ from attrs import frozen
 from numpy.typing import ArrayLike, NDArray
 
 from relevance.checks import indices
-from relevance.crew import Crew
-from relevance.criterion import Batch, Criterion, hire
+from relevance.criterion import Batch, Criterion, workers_for
 from relevance.sample import Sample, Subset, one_hot
+from relevance.workers import Workers
 
 
 def scorer(
@@ -48,10 +48,12 @@ def scorer(
         raise TypeError(
             f"A criterion is a value such as MutualInformation() or a function, not {criterion!r}."
         )
-    sample, crew = Sample.checked(X, y, categorical), hire(threads)
+    sample, workers = Sample.checked(X, y, categorical), workers_for(threads)
     p = sample.X.shape[1]
     features = None if groups is None else tuple(indices(group, "column", p) for group in groups)
-    batch = criterion.batch(sample, crew) if isinstance(criterion, Criterion) else _Looped(criterion, sample)
+    batch = (
+        criterion.batch(sample, workers) if isinstance(criterion, Criterion) else _Looped(criterion, sample)
+    )
     return Score(batch, features, p if features is None else len(features), threads)
 
 
@@ -66,7 +68,9 @@ class Score:
 
     def __call__(self, base: Iterable[int], additions: Iterable[Iterable[int]]) -> NDArray[np.float64]:
         held = self._columns(base, ())
-        return self.batch(held, [self._columns(addition, held) for addition in additions], hire(self.threads))
+        return self.batch(
+            held, [self._columns(addition, held) for addition in additions], workers_for(self.threads)
+        )
 
     def _columns(self, features: Any, held: Subset) -> Subset:
         """The columns of some features, each once, without those already held."""
@@ -85,7 +89,7 @@ class _Looped:
     function: Callable[..., float]
     sample: Sample
 
-    def __call__(self, base: Subset, additions: Sequence[Subset], crew: Crew) -> NDArray[np.float64]:
+    def __call__(self, base: Subset, additions: Sequence[Subset], workers: Workers) -> NDArray[np.float64]:
         return np.array([self._score(base + addition) for addition in additions], dtype=np.float64)
 
     def _score(self, subset: Subset) -> float:

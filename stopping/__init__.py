@@ -3,6 +3,7 @@
 from stopping.checks import fraction, number, whole
 from stopping.conditional.order import infer_rows
 from stopping.conditional.pooling import conditional_test
+from stopping.conditional.suspects import Scan
 from stopping.copies import original_rows
 from stopping.outcomes.classes import Classes
 from stopping.outcomes.number import Number
@@ -35,6 +36,7 @@ __all__ = [
     "Rows",
     "Rule",
     "Ruling",
+    "Scan",
     "Series",
     "Several",
     "Survival",

@@ -2,13 +2,16 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, Typer
 
 import germane
 from germane.cli.job import Columns, Job, announce_compiling, columns_option, show, table_command, tell
 from germane.extras import require
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 app = Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
@@ -78,18 +81,13 @@ def select(
 ) -> None:
     """Find the columns that matter for the target."""
     from germane.files.writing import writer_for
+    from germane.methods import method_for
 
     write = writer_for(output) if output else None
     with job.arguments(report, output, checkpoint) as arguments:
-        method: dict[str, Any] = {"criterion": _criterion(criterion, k), "search": search, "stop": stop}
-        limits: dict[str, Any] = {
-            "alpha": alpha,
-            "max_features": max_features,
-            "min_gain": min_gain,
-            "keep": job.names(keep),
-        }
+        method = method_for(locals() | {"criterion": _criterion(criterion, k)})
         try:
-            result = germane.select(**arguments, **method, **limits, checkpoint=checkpoint)
+            result = germane.select(**arguments, method=method, keep=job.names(keep), checkpoint=checkpoint)
         except BaseException as error:
             if (partial_result := getattr(error, "result", None)) and not isinstance(error, ValueError):
                 job.deliver(partial_result)
@@ -99,8 +97,8 @@ def select(
         tell(f"Note: {note}")
 
 
-def _criterion(name: str | None, k: int | None) -> Any:
-    from germane.classic import criterion_named
+def _criterion(name: str | None, k: int | None) -> "str | Callable[..., float] | None":
+    from germane.methods.names import criterion_named
 
     return name if k is None else criterion_named(name or "mi", k)
 
@@ -112,7 +110,7 @@ def demo(
 ) -> None:
     """Select on a generated table whose answer is known."""
     from germane.demo import example
-    from stopping.checks import whole
+    from stopping import whole
 
     announce_compiling()
     X, y, truth, formula = example(whole(seed, "seed"))
@@ -131,7 +129,7 @@ def score(job: Job, criterion: Criterion = "mi", k: Neighbours = None) -> None:
     from germane.scores import score_features
 
     with job.arguments() as arguments:
-        job.deliver(score_features(criterion=_criterion(criterion, k), **arguments))
+        job.deliver(score_features(criterion=_criterion(criterion, k) or "mi", **arguments))
 
 
 @app.command()
@@ -140,6 +138,7 @@ def ifsmir(
     job: Job,
     runs: Runs = 10,
     alpha: Alpha = 0.01,
+    stop: Annotated[str, Option(help="The paper's t-test, or another rule such as permutation.")] = "t-test",
     k: Neighbours = None,
     max_features: MaxFeatures = None,
     keep: Keep = None,
@@ -147,8 +146,8 @@ def ifsmir(
 ) -> None:
     """Fine and coarse sets by the method of Sulaiman and Labadin."""
     with job.arguments(report) as arguments:
-        limits: dict[str, Any] = {"alpha": alpha, "max_features": max_features, "keep": job.names(keep)}
-        job.deliver(germane.ifsmir(runs=runs, k=k, **limits, **arguments), report)
+        arguments |= {"alpha": alpha, "stop": stop, "max_features": max_features, "keep": job.names(keep)}
+        job.deliver(germane.ifsmir(runs=runs, k=k, **arguments), report)
 
 
 @app.command()
@@ -179,10 +178,11 @@ def validate(
     report: Report = None,
 ) -> None:
     """Select on training rows; compare test errors with all columns."""
+    from germane.methods import method_for
+
     require("sklearn", "sklearn")
     with job.arguments(report) as arguments:
-        method: dict[str, Any] = {"criterion": criterion, "search": search, "stop": stop}
         options = {name: value for name, value in arguments.items() if name not in ("X", "y")}
-        selection = partial(germane.select, alpha=alpha, max_features=max_features, **method, **options)
+        selection = partial(germane.select, method=method_for(locals()), **options)
         subsets = {"selected": selection, **{text: job.names([text]) for text in subset or ()}}
         job.deliver(germane.validate(subsets=subsets, **arguments), report)

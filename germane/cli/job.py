@@ -12,15 +12,19 @@ from attrs import define, evolve, field
 from typer import Argument, Option
 
 from germane.extras import require
+from germane.notes import Note
 from germane.wording import printable
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from germane.files.source import Source
+    from germane.result.record import Record
 
 Columns = list[str] | None
 
 
-def columns_option(text: str) -> Any:
+def columns_option(text: str) -> object:
     """An option that names columns. It may be repeated, or hold several names between commas."""
     return Option(metavar="A,B", help=text, show_default=False)
 
@@ -82,7 +86,7 @@ class Job:
                 "progress": None,
             }
 
-    def table(self) -> dict[str, Any]:
+    def table(self) -> dict[str, object]:
         """The data, and how to read its columns."""
         from germane.table.inputs import as_table
 
@@ -100,9 +104,10 @@ class Job:
             "missing": self.missing,
         }
 
-    def deliver(self, result: Any, report: Path | None = None) -> None:
+    def deliver(self, result: "Record", report: Path | None = None) -> None:
         """Print a result, with the notes on how the file was read, and write its report."""
-        result = evolve(result, notes=(*self.source.notes, *result.notes))
+        on_file = (Note("file", text) for text in self.source.notes)
+        result = evolve(result, remarks=(*on_file, *result.remarks))  # type: ignore[misc]
         show(result, json=self.json)
         if report:
             from germane.files.writing import replacing
@@ -128,11 +133,9 @@ def table_command(command: Callable[..., None]) -> Callable[..., None]:
     return with_job
 
 
-def show(result: Any, *, json: bool) -> None:
+def show(result: "Record", *, json: bool) -> None:
     """The result on standard output, and its notes on standard error."""
-    view = result.view()
-    remarks = [remark for remark in view.remarks if not remark.startswith("Note: ")]
-    print(result.to_json() if json else evolve(view, remarks=remarks).text(), flush=True)
+    print(result.to_json() if json else result.view().text(), flush=True)
     for note in result.notes:
         tell(f"Note: {note}")
 
@@ -152,7 +155,7 @@ def announce_compiling() -> None:
 
 
 @contextmanager
-def _cluster(address: str | None) -> Iterator[Any]:
+def _cluster(address: str | None) -> Iterator["Executor | None"]:
     if address is None:
         yield None
         return

@@ -4,7 +4,7 @@ import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from attrs import evolve, frozen
@@ -12,10 +12,11 @@ from numpy.random import Generator
 
 import relevance
 from germane.arguments import Name
-from germane.classic import with_k
 from germane.grid.result import Point
+from germane.methods.names import Criterion, criterion_named, with_k
+from germane.run.runtime import Score
+from germane.table.data import Values
 from stopping import Claim, PermutationTest, Trial
-from stopping.trial import Bind, Floats
 
 AMPLITUDES = (1 / 3, 2 / 3, 1.0)
 NOISY_SHARES = (0.1, 0.2, 0.3, 0.4)
@@ -33,20 +34,22 @@ _TIMED_ROWS = (
 )  # on a small table, overhead would hide the growth
 _SLOW = 0.1  # seconds for all features
 
+T = TypeVar("T")
+Probe = Callable[[Values, Values], tuple[list[Values], Values]]
 Experiment = Callable[[], list[Point]]
 
 
-def bound(criterion: Any) -> Bind:
+def bound(criterion: Criterion) -> Callable[..., Score]:
     """A criterion on one thread: experiments run side by side, and timings compare like with like."""
     return partial(relevance.scorer, criterion, threads=1)
 
 
-def _difference(a: Floats, b: Floats) -> tuple[list[Floats], Floats]:
+def _difference(a: Values, b: Values) -> tuple[list[Values], Values]:
     return [a, a + 0.2 * b], b
 
 
 # From two uniform draws on (-1, 1): columns, and a target that none of them correlates much with.
-PROBES: dict[tuple[str, str], Callable[[Floats, Floats], tuple[list[Floats], Floats]]] = {
+PROBES: dict[tuple[str, str], Probe] = {
     ("P1", "difference"): _difference,
     ("P1", "product"): lambda a, b: ([a, b], a * b),
     ("P2", "square"): lambda a, b: ([a], a**2),
@@ -65,15 +68,17 @@ class Study:
     """
 
     label: str
-    criterion: Any
+    criterion: Criterion
     trial: Trial
     names: tuple[Name, ...]
     repeats: int
-    clean: Floats
-    chance: Floats
+    clean: Values
+    chance: Values
 
     @classmethod
-    def of(cls, label: str, criterion: Any, trial: Trial, names: tuple[Name, ...], repeats: int) -> "Study":
+    def of(
+        cls, label: str, criterion: Criterion, trial: Trial, names: tuple[Name, ...], repeats: int
+    ) -> "Study":
         """Take the scores that all others are compared with."""
         trial, rng = evolve(trial, bind=bound(criterion)), np.random.default_rng(trial.seed)
         chance = np.array([trial.permuted(rng).alone() for _ in range(repeats)])
@@ -115,7 +120,7 @@ class Study:
         found = [self._finds(PROBES[property, probe], rng) for rng in self._draws(1)]
         return [Point(property, self.label, probe=probe, found=float(np.mean(found)))]
 
-    def _finds(self, probe: Callable[..., Any], rng: Generator) -> bool:
+    def _finds(self, probe: Probe, rng: Generator) -> bool:
         """Whether each column of a probe, beside the others, beats all of 19 shuffles of itself."""
         columns, signal = probe(*rng.uniform(-1, 1, (2, _PROBE_ROWS)))
         y = signal + 0.2 * signal.std() * rng.normal(size=_PROBE_ROWS)
@@ -123,7 +128,7 @@ class Study:
         return PermutationTest(0.05, permutations=19)(Claim(tuple(range(len(columns))), (), 0.0), trial).holds
 
     def _with_k(self, k: int) -> list[Point]:
-        trial = evolve(self.trial, bind=bound(with_k(self.criterion, k)))
+        trial = evolve(self.trial, bind=bound(criterion_named(self.criterion, k)))
         return self._points("P3", _unless_refused(lambda: [trial.alone()]), k=k)
 
     def _few_rows(self, rows: int) -> list[Point]:
@@ -135,7 +140,7 @@ class Study:
         scores = [_with_noise(self.trial, place, amplitude, share, rng).alone() for rng in draws]
         return self._points("P6", scores, noise_in=place, amplitude=amplitude, share=share)
 
-    def _points(self, property: str, draws: list[Floats], **where: Any) -> list[Point]:
+    def _points(self, property: str, draws: list[Values], **where: Any) -> list[Point]:
         if not draws:
             return []
         scores, agreement = np.array(draws), _agreement(np.array(draws), self.clean)
@@ -154,7 +159,7 @@ def _geometric(first: int, last: int, count: int) -> list[int]:
     return np.unique(np.geomspace(first, last, count).round().astype(int)).tolist()
 
 
-def _three_times(work: Callable[[], Any]) -> list[float]:
+def _three_times(work: Callable[[], object]) -> list[float]:
     return timeit.repeat(work, number=1, repeat=3)
 
 
@@ -166,7 +171,7 @@ def _resized(trial: Trial, size: int) -> Trial:
     return resized if size <= n else _with_noise(_with_noise(resized, "X", 0.1, 1, rng), "y", 0.1, 1, rng)
 
 
-def _unless_refused(measure: Callable[[], list[Any]]) -> list[Any]:
+def _unless_refused(measure: Callable[[], list[T]]) -> list[T]:
     """A criterion may refuse so few rows, or such a k. The gap in its curve counts against it."""
     try:
         return measure()
@@ -184,7 +189,7 @@ def _with_noise(trial: Trial, place: str, amplitude: float, share: float, rng: G
     return evolve(trial, **{place: values + noise})
 
 
-def _agreement(draws: Floats, clean: Floats) -> float | None:
+def _agreement(draws: Values, clean: Values) -> float | None:
     """The share of pairs of features that the draws order as `clean` does; a tie counts half.
 
     A pair weighs as much as the gap between its clean scores, since swapping near equals does no harm.

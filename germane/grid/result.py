@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, ClassVar
 from attrs import astuple, fields, frozen
 
 from germane.arguments import Name
-from germane.record import Record, View
-from germane.settings import Reading
+from germane.notes import Note
+from germane.result.record import Record
+from germane.result.settings import Reading
+from germane.result.view import View
 from germane.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -83,7 +85,7 @@ class Grid(Record):
         criteria: The labels of the criteria.
         summary: The figures behind the ratings.
         points: Every measurement.
-        notes: What was left out, reinterpreted or decided.
+        remarks: What was left out, reinterpreted or decided. `notes` has the same as sentences.
         settings: How the table was read, and the seed.
     """
 
@@ -97,7 +99,7 @@ class Grid(Record):
     criteria: tuple[str, ...]
     summary: tuple[Measure, ...]
     points: tuple[Point, ...]
-    notes: tuple[str, ...]
+    remarks: tuple[Note, ...]
     settings: Reading
 
     @property
@@ -149,7 +151,6 @@ class Grid(Record):
             f"{self.n_rows:,} rows.",
             header=("property", *self.criteria),
             rows=[(f"{code} {name}", *(each[code] for each in ratings)) for code, name in PROPERTIES.items()],
-            remarks=[f"Note: {note}" for note in self.notes],
             align="<" * (len(self.criteria) + 1),
         )
 

@@ -1,10 +1,13 @@
 """What the pictures share: axes, colours, and users' names as plain text."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from germane.extras import require
 from germane.wording import printable
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
 
 Axes = Any  # matplotlib is an extra, and is imported only to draw
 
@@ -58,14 +61,14 @@ def label_lines(ax: Axes, labels: Sequence[str]) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int = 3) -> None:
+def legend(ax: Axes, handles: Sequence["Artist"], labels: Sequence[str], columns: int = 3) -> None:
     """A legend above the axes, where it hides nothing."""
     shown = [f" {label}" if label.startswith("_") else label for label in labels]  # or matplotlib drops it
     style = {"frameon": False, "fontsize": "small", "borderaxespad": 0.2, "columnspacing": 1.2}
     ax.legend(handles, shown, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, **style)
 
 
-def share_legend(panels: Any) -> None:
+def share_legend(panels: Sequence[Axes]) -> None:
     """Replace the equal legends of a figure's panels with one above them all."""
     legends = [ax.get_legend() for ax in panels if ax.get_legend()]
     for each in legends:

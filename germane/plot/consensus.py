@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from germane.consensus import Consensus, Separation, Tally, separations_of
+from germane.consensus.result import Consensus, Separation, Tally, separations_of
 from germane.plot import canvas
 from germane.plot.canvas import BLUE, GREY, INK, LIGHT_BLUE, ORANGE, Axes, text
 from stopping import KChoice

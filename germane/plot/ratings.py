@@ -1,12 +1,16 @@
 """Pictures of a reading grid."""
 
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING
 
 from germane.grid.result import PROPERTIES, RATINGS, Grid
 from germane.plot import canvas
 from germane.plot.canvas import BLUE, INK, Axes, text
 from germane.wording import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.lines import Line2D
 
 _SHADES = dict(zip(RATINGS, ("#9cc5ea", "#d9e9f7", "#fbe7c9", "#f2b68c"), strict=True))
 
@@ -68,13 +72,13 @@ def curves(
     return ax
 
 
-def _noise(ax: Axes, frame: Any) -> None:
+def _noise(ax: Axes, frame: "pd.DataFrame") -> None:
     for amplitude, part in frame.groupby("amplitude"):
         lines = _lines(ax, part, "share", strength=amplitude / frame.amplitude.max())
     _name_lines(ax, lines)
 
 
-def _lines(ax: Axes, frame: Any, along: str, strength: float = 1.0) -> dict[Any, Any]:
+def _lines(ax: Axes, frame: "pd.DataFrame", along: str, strength: float = 1.0) -> dict[object, "Line2D"]:
     lines = {}
     for index, (feature, part) in enumerate(frame.groupby("feature", sort=False)):
         colour, low, high = canvas.colour(index), part.score - part.spread, part.score + part.spread
@@ -84,5 +88,5 @@ def _lines(ax: Axes, frame: Any, along: str, strength: float = 1.0) -> dict[Any,
     return lines
 
 
-def _name_lines(ax: Axes, lines: dict[Any, Any]) -> None:
+def _name_lines(ax: Axes, lines: dict[object, "Line2D"]) -> None:
     canvas.legend(ax, list(lines.values()), [text(feature, 24) for feature in lines])

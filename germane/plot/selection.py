@@ -1,7 +1,6 @@
 """Pictures of a selection."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from germane.plot import canvas
 from germane.plot.canvas import BLUE, GREY, ORANGE, Axes, text
 from germane.result import Result, Step
 from germane.table.inputs import as_table
+from germane.table.options import TableOptions
 from germane.table.reading import prepare
 
 _MOST_POINTS, _MOST_LEVELS = 3000, 12
@@ -68,7 +68,7 @@ def _move(step: Step) -> str:
     return ", ".join(text(part, 36 // len(parts[:2])) for part in parts[:2]) + (", …" if parts[2:] else "")
 
 
-def relations(result: Result, X: Any, y: Any, axes: Any = None) -> NDArray[Any]:
+def relations(result: Result, X: object, y: object, axes: Axes | None = None) -> np.ndarray:
     """The target against each selected column, with its median along the way. Gaps are left out.
 
     Args:
@@ -81,13 +81,15 @@ def relations(result: Result, X: Any, y: Any, axes: Any = None) -> NDArray[Any]:
     table, names = as_table(X), result.features[: len(axes)]
     if names:
         others = [name for name in table.names if name not in names]
-        problem = prepare(X, y, keep=names, exclude=others, categorical=result.settings.categorical)
+        data = prepare(
+            X, y, TableOptions(keep=names, exclude=others, categorical=result.settings.categorical)
+        )
     for ax, name in zip(axes, names, strict=False):
-        column = problem.names.index(name)
-        seen = slice(None) if problem.gaps is None else ~problem.gaps[:, column]
-        x, target = problem.X[seen, column], problem.y[seen]
-        cells = np.asarray(table.columns[table.locate(name)])[problem.source_rows][seen]
-        if column in problem.categorical:
+        column = data.names.index(name)
+        seen = ~np.isnan(data.X[:, column])
+        x, target = data.X[seen, column], data.y[seen]
+        cells = np.asarray(table.columns[table.locate(name)])[data.source_rows][seen]
+        if column in data.categorical:
             _levels(canvas.axes(ax), x, target, cells)
         else:
             _scatter(canvas.axes(ax), x, target, cells)
@@ -99,7 +101,7 @@ def relations(result: Result, X: Any, y: Any, axes: Any = None) -> NDArray[Any]:
     return axes
 
 
-def _panels(count: int) -> NDArray[Any]:
+def _panels(count: int) -> np.ndarray:
     shape, height = canvas.panel_layout(count)
     return np.ravel(
         require("matplotlib.pyplot", "plot").subplots(
@@ -108,13 +110,13 @@ def _panels(count: int) -> NDArray[Any]:
     )
 
 
-def _dots(ax: Axes, x: NDArray[Any], y: NDArray[Any]) -> None:
+def _dots(ax: Axes, x: np.ndarray, y: np.ndarray) -> None:
     some = np.random.default_rng(0).permutation(len(x))[:_MOST_POINTS]
     alpha = float(np.clip(12 / np.sqrt(len(some)), 0.2, 0.8))
     ax.scatter(x[some], y[some], s=7, color=BLUE, alpha=alpha, linewidths=0, rasterized=True)
 
 
-def _scatter(ax: Axes, x: NDArray[Any], y: NDArray[Any], cells: NDArray[Any]) -> None:
+def _scatter(ax: Axes, x: np.ndarray, y: np.ndarray, cells: np.ndarray) -> None:
     _dots(ax, x, y)
     bins = (
         np.searchsorted(np.sort(x), x) * np.clip(len(x) // 25, 2, 12) // len(x)
@@ -126,7 +128,7 @@ def _scatter(ax: Axes, x: NDArray[Any], y: NDArray[Any], cells: NDArray[Any]) ->
         ax.set_xticks(x[ends], [str(cell)[:10] for cell in cells[ends]])
 
 
-def _levels(ax: Axes, codes: NDArray[Any], y: NDArray[Any], cells: NDArray[Any]) -> None:
+def _levels(ax: Axes, codes: np.ndarray, y: np.ndarray, cells: np.ndarray) -> None:
     """Categories have no order of their own, so they stand in that of their medians."""
     _, first, level = np.unique(codes, return_index=True, return_inverse=True)
     medians = np.array([np.median(y[level == each]) for each in range(len(first))])

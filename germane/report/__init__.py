@@ -1,22 +1,25 @@
 """A result as one self-contained HTML page, for a reader who does not know the method."""
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import germane
 from germane import wording
 from germane.extras import require
 from germane.grid.ratings import THRESHOLDS
 from germane.grid.result import PROPERTIES
-from germane.record import Record, plain
 from germane.report.pictures import MOST_PANELS, pictures
-from germane.result import describe
+from germane.result.record import Record, plain
+from germane.result.selection import describe
 from germane.validation.result import error
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 __all__ = ["page"]
 
 
-def page(result: Record, X: Any = None, y: Any = None) -> str:
+def page(result: Record, X: object = None, y: object = None) -> str:
     """The HTML for a result of `select`, `ifsmir`, `frequencies`, `reading_grid` or `validate`.
 
     Args:
@@ -32,7 +35,7 @@ def page(result: Record, X: Any = None, y: Any = None) -> str:
 
 
 @cache
-def _templates() -> Any:
+def _templates() -> "Environment":
     jinja2 = require("jinja2", "plot")
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__),

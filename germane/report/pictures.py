@@ -4,7 +4,6 @@ import warnings
 from base64 import b64encode
 from collections.abc import Iterator
 from io import BytesIO
-from typing import Any
 
 import numpy as np
 
@@ -12,25 +11,25 @@ from germane import plot
 from germane.consensus import Consensus
 from germane.extras import require
 from germane.grid import Grid
-from germane.plot.canvas import WIDTH, height_for, panel_layout, share_legend, text
+from germane.plot.canvas import WIDTH, Axes, height_for, panel_layout, share_legend, text
 from germane.plot.consensus import leading
 from germane.result import Result
 from germane.validation import Validation
 
-Drawn = Iterator[tuple[str, Any]]  # a name for the template, and axes of the figure
+Drawn = Iterator[tuple[str, Axes]]  # a name for the template, and axes of the figure
 
 MOST_PANELS = 48
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "germane", "font.size": 8.5}
 
 
-def pictures(result: Any, X: Any, y: Any) -> dict[str, str]:
+def pictures(result: object, X: object, y: object) -> dict[str, str]:
     """Each picture that suits the result, by name."""
     with require("matplotlib.style", "plot").context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser sets the text, with its own fonts
-        return {name: _url(np.ravel(axes)[0].figure) for name, axes in _draw(result, X, y)}
+        return {name: _url(np.ravel(axes)[0]) for name, axes in _draw(result, X, y)}
 
 
-def _draw(result: Any, X: Any, y: Any) -> Drawn:
+def _draw(result: object, X: object, y: object) -> Drawn:
     match result:
         case Result():
             return _selection(result, X, y)
@@ -43,19 +42,21 @@ def _draw(result: Any, X: Any, y: Any) -> Drawn:
     raise TypeError(f"There is no report for {type(result).__name__}; pass a result of germane.")
 
 
-def _axes(height: float, shape: tuple[int, int] = (1, 1)) -> Any:
+def _axes(height: float, shape: tuple[int, int] = (1, 1)) -> Axes:
     from matplotlib.figure import Figure
 
     return Figure(figsize=(WIDTH, height), layout="constrained").subplots(*shape)
 
 
-def _url(figure: Any) -> str:
+def _url(ax: Axes) -> str:
     svg = BytesIO()
-    figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    ax.figure.savefig(
+        svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    )
     return f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}"
 
 
-def _selection(result: Result, X: Any, y: Any) -> Drawn:
+def _selection(result: Result, X: object, y: object) -> Drawn:
     if result.features and X is not None:
         shape, height = panel_layout(min(len(result.features), MOST_PANELS))
         yield "relations", plot.relations(result, X, y, _axes(height, shape))
@@ -80,7 +81,7 @@ def _grid(result: Grid) -> Drawn:
                 ax.set(title=text(criterion, 26), ylabel=ax.get_ylabel() if property == "P4" else "score")
             for ax in axes[len(criteria) :]:
                 ax.set_axis_off()
-            share_legend(axes)
+            share_legend(list(axes))
             yield f"P6 {noise_in}" if property == "P6" else property, axes
 
 

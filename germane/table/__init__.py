@@ -1,1 +1,1 @@
-"""A frame becomes the arrays of the core."""
+"""A frame becomes `Data`. Reading decides nothing statistical: gaps stay gaps, and every row stays."""

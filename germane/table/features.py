@@ -1,17 +1,16 @@
 """Which columns of a table make up which feature."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from germane.arguments import Name, several
+from germane.arguments import Groups, Name, several
 from germane.table.inputs import Table, as_name
 
 Features = dict[Name, tuple[int, ...]]
 
 
-def features_of(table: Table, groups: Any, set_aside: set[int]) -> Features:
+def features_of(table: Table, groups: Groups, set_aside: set[int]) -> Features:
     """Each feature's name and columns, in the order of the table."""
     owners: dict[int, Name] = {}
     for name, members in _named_groups(table, groups):
@@ -30,7 +29,7 @@ def features_of(table: Table, groups: Any, set_aside: set[int]) -> Features:
     return features
 
 
-def _named_groups(table: Table, groups: Any) -> list[tuple[Name, tuple[int, ...]]]:
+def _named_groups(table: Table, groups: Groups) -> list[tuple[Name, tuple[int, ...]]]:
     if isinstance(groups, Mapping):
         return [(as_name(name), table.locate_all(members)) for name, members in groups.items()]
     if any(map(np.isscalar, several(groups))):

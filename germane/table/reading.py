@@ -1,74 +1,50 @@
-"""The one way from a user's table to the arrays of the core."""
+"""The one way from a user's table to `Data`."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from attrs import define, field
 from numpy.typing import NDArray
 
-from germane.default import settle_rows
-from germane.gaps import fill
-from germane.problem import Name, Problem
+from germane.arguments import Groups, Name
+from germane.notes import Note
 from germane.table import screening
-from germane.table.cells import Kind, Values, interpret, interpret_target
+from germane.table.cells import Kind, interpret, interpret_target
+from germane.table.data import Data, Values, recode
 from germane.table.features import Features, features_of
 from germane.table.inputs import Table, as_table
+from germane.table.options import ROW_KINDS, TableOptions
 from germane.wording import counted, listed
-from stopping.checks import whole
-from stopping.rows import Rows, by_first_appearance
+from stopping import by_first_appearance
 
 MIN_ROWS = 10
 MAX_VALUE = 1e150  # sums of squares must stay finite
-ROW_KINDS = ("auto", "independent", "series")
-MISSING = ("fill", "drop", "refuse")
 _ROW_NAMES = ("", "Unnamed: 0")  # the heading that R and pandas leave above their row names
+_MOST_LISTED = 10
 
 
-def read(X: Any, y: Any, *, rows: Any = "auto", **options: Any) -> tuple[Problem, Rows]:
-    """`prepare` a table, then leave out its copied rows and settle how the others relate."""
-    return settle_rows(prepare(X, y, rows=rows, **options), rows if is_row_kind(rows) else "auto")
+def prepare(X: object, y: object, options: TableOptions = TableOptions()) -> Data:  # noqa: B008
+    """Turn a table and a target into arrays.
 
-
-def prepare(
-    X: Any,
-    y: Any,
-    *,
-    categorical: Any = (),
-    groups: Any = None,
-    exclude: Any = (),
-    keep: Any = (),
-    rows: Any = "auto",
-    missing: str = "fill",
-    seed: int = 0,
-) -> Problem:
-    """Turn a table and a target into finite arrays. The arguments are those of `germane.select`.
-
-    Constants, identifiers and exact copies are left out, with a note. Repeated rows stay.
+    Constants, identifiers and exact copies are left out, with a note. Gaps and repeated rows stay.
     """
-    if not (isinstance(missing, str) and missing in MISSING):
-        raise ValueError(f"missing must be one of {listed(MISSING)}, not {missing!r}.")
     table = as_table(X)
-    draft = _Draft(table, set(table.locate_all(exclude)), table.locate_all(keep))
+    draft = _Draft(table, set(table.locate_all(options.exclude)), table.locate_all(options.keep))
     draft.read_target(y)
-    draft.read_labels(rows)
-    draft.read_columns(set(table.locate_all(categorical)), groups)
+    if options.row_kind is None:
+        draft.read_labels(options.rows)
+    draft.read_columns(set(table.locate_all(options.categorical)), options.groups)
     draft.drop_rows(np.isnan(draft.y), f"without a value of {draft.target!r}")
     draft.leave_out_useless()
-    if missing != "fill":
-        draft.remove_gaps(refuse=missing == "refuse")
+    if options.missing != "fill":
+        draft.remove_gaps(refuse=options.missing == "refuse")
     draft.leave_out_copies()
-    return draft.finish(whole(seed, "seed"))
-
-
-def is_row_kind(rows: Any) -> bool:
-    """Whether `rows` says how rows depend on each other, rather than giving their groups."""
-    return isinstance(rows, str) and rows in ROW_KINDS
+    return draft.finish()
 
 
 @define
 class _Draft:
-    """A problem in the making. Columns stay at their positions in the table until `finish`."""
+    """Data in the making. Columns stay at their positions in the table until `finish`."""
 
     table: Table
     set_aside: set[int]
@@ -79,27 +55,27 @@ class _Draft:
     labels: Values | None = None
     source_rows: NDArray[np.intp] = field(init=False)
     kinds: dict[int, Kind] = field(factory=dict)
+    instants: set[int] = field(factory=set)
     features: Features = field(factory=dict)
     twins: dict[Name, tuple[Name, ...]] = field(factory=dict)
     constants: list[Name] = field(factory=list)
-    notes: list[str] = field(factory=list)
+    notes: list[Note] = field(factory=list)
 
-    def read_target(self, y: Any) -> None:
+    def read_target(self, y: object) -> None:
         name = y if isinstance(y, str) else getattr(y, "name", None)
         self.target = "y" if name is None or name == "" else str(name)
         self.y = interpret_target(self.target, self._own_or_given(y, "y"))
         self.source_rows = np.arange(len(self.y))
         _check_magnitude(self.target, self.y)
 
-    def read_labels(self, rows: Any) -> None:
-        if isinstance(rows, str) and rows not in self.table.names and rows not in ROW_KINDS:
+    def read_labels(self, rows: object) -> None:
+        if isinstance(rows, str) and rows not in self.table.names:
             raise ValueError(f"rows must be {listed(ROW_KINDS)}, group labels or a column, not {rows!r}.")
-        if not is_row_kind(rows):
-            self.labels = interpret("rows", self._own_or_given(rows, "rows"), categorical=True).values
-            if (unlabelled := np.isnan(self.labels) & ~np.isnan(self.y)).any():
-                raise ValueError(f"Data row {unlabelled.argmax() + 1} has no group label.")
+        self.labels = interpret("rows", self._own_or_given(rows, "rows"), categorical=True).values
+        if (unlabelled := np.isnan(self.labels) & ~np.isnan(self.y)).any():
+            raise ValueError(f"Data row {unlabelled.argmax() + 1} has no group label.")
 
-    def _own_or_given(self, column: Any, role: str) -> Any:
+    def _own_or_given(self, column: object, role: str) -> object:
         """A column of the table by name, which is then no feature, or one passed beside it."""
         if not isinstance(column, str):
             return self.table.beside(column, role)
@@ -107,11 +83,14 @@ class _Draft:
         self.set_aside.add(position)
         return self.table.columns[position]
 
-    def read_columns(self, categorical: set[int], groups: Any) -> None:
+    def _note(self, kind: str, text: str, *columns: Name) -> None:
+        self.notes.append(Note(kind, text, columns))
+
+    def read_columns(self, categorical: set[int], groups: Groups) -> None:
         names = self.table.names
         if names[0] in _ROW_NAMES and 0 not in self.keep:
             self.set_aside.add(0)
-            self.notes.append("Left out the first column, which has no name, as row names.")
+            self._note("row_names", "Left out the first column, which has no name, as row names.", names[0])
         if clash := self.set_aside.intersection(self.keep):
             raise ValueError(
                 f"Column {names[min(clash)]!r} cannot be kept: it is excluded, or not a feature."
@@ -121,8 +100,11 @@ class _Draft:
         for j in self._columns():
             column = interpret(names[j], self.table.columns[j], categorical=j in categorical)
             self.X[:, j], self.kinds[j] = column.values, column.kind
+            if column.time_kind == "instant":
+                self.instants.add(j)
             if column.lookalikes and not screening.is_identifier(column.values):
-                self.notes.append(f"In {names[j]!r}, these count as two levels: {listed(column.lookalikes)}.")
+                text = f"In {names[j]!r}, these count as two levels: {listed(column.lookalikes)}."
+                self._note("spelling", text, names[j])
         for j in np.flatnonzero(np.maximum(*np.abs(_ranges(self.X))) > MAX_VALUE).tolist():
             _check_magnitude(names[j], self.X[:, j])
 
@@ -131,7 +113,7 @@ class _Draft:
 
     def drop_rows(self, unwanted: NDArray[np.bool_], which: str) -> None:
         if unwanted.any():
-            self.notes.append(f"Left out {counted(int(unwanted.sum()), 'row')} {which}.")
+            self._note("rows_left_out", f"Left out {counted(int(unwanted.sum()), 'row')} {which}.")
             self.X = np.compress(~unwanted, self.X.T, axis=1).T
             self.y, self.source_rows = self.y[~unwanted], self.source_rows[~unwanted]
             self.labels = None if self.labels is None else self.labels[~unwanted]
@@ -146,20 +128,22 @@ class _Draft:
         empty = set(np.flatnonzero(low > high).tolist())
         if clash := empty.intersection(self.keep):
             raise ValueError(f"Column {self.table.names[min(clash)]!r} cannot be kept: it is empty.")
-        self._leave_out(empty, "as empty")
-        self.constants += self._leave_out(set(np.flatnonzero(low >= high).tolist()), "as constant")
+        self._leave_out(empty, "empty", "as empty")
+        self.constants += self._leave_out(
+            set(np.flatnonzero(low >= high).tolist()), "constant", "as constant"
+        )
         identifiers = {j for j in self._of_kind("category") if screening.is_identifier(self.X[:, j])}
-        self._leave_out(identifiers, "as an identifier (nearly every row has its own value)")
+        self._leave_out(identifiers, "identifier", "as an identifier (nearly every row has its own value)")
         self.X[:, list(empty)] = 0  # one may remain, as a member of a group
 
-    def _leave_out(self, columns: set[int], why: str) -> list[Name]:
+    def _leave_out(self, columns: set[int], kind: str, why: str) -> list[Name]:
         """Drop the features that have no column but these, and name them."""
         columns = columns.difference(self.keep)
         names = [name for name, own in self.features.items() if columns.issuperset(own)] if columns else []
         for name in names:
             del self.features[name]
         if names:
-            self.notes.append(f"Left out {why}: {listed(names, most=10)}.")
+            self._note(kind, f"Left out {why}: {listed(names, most=_MOST_LISTED)}.", *names)
         return names
 
     def _of_kind(self, kind: Kind) -> list[int]:
@@ -179,8 +163,7 @@ class _Draft:
 
     def leave_out_copies(self) -> None:
         for j in self._of_kind("category"):
-            seen = ~np.isnan(self.X[:, j])
-            self.X[seen, j] = by_first_appearance(self.X[seen, j])
+            recode(self.X[:, j])
         alone = {own[0]: name for name, own in self.features.items() if len(own) == 1}
         kept_first = sorted(alone, key=lambda j: j not in self.keep)
         pairs = []
@@ -191,29 +174,26 @@ class _Draft:
         for copy, first in pairs:
             del self.features[copy]
             self.twins[first] = (*self.twins.get(first, ()), copy)
-        self.notes += [f"Left out {copy!r}, an exact copy of {first!r}." for copy, first in pairs[:10]]
-        if pairs[10:]:
-            self.notes.append(f"Left out as exact copies too: {listed([copy for copy, _ in pairs[10:]])}.")
+        for copy, first in pairs[:_MOST_LISTED]:
+            self._note("copy", f"Left out {copy!r}, an exact copy of {first!r}.", copy)
+        if others := [copy for copy, _ in pairs[_MOST_LISTED:]]:
+            self._note("copy", f"Left out as exact copies too: {listed(others)}.", *others)
 
-    def finish(self, seed: int) -> Problem:
+    def finish(self) -> Data:
         columns = self._columns()
         X = self.X if columns == list(range(self.X.shape[1])) else self.X.T[columns].T
-        names = [self.table.names[j] for j in columns]
         places = iter(range(len(columns)))
-        groups = tuple(tuple(next(places) for _ in own) for own in self.features.values())
-        gaps = np.isnan(X)
-        fill(X, gaps, groups, seed)
-        return Problem(
+        return Data(
             X=X,
             y=self.y,
-            groups=groups,
+            groups=tuple(tuple(next(places) for _ in own) for own in self.features.values()),
             categorical=tuple(i for i, j in enumerate(columns) if self.kinds[j] == "category"),
+            times=tuple(i for i, j in enumerate(columns) if j in self.instants),
             names=tuple(self.features),
             positions=tuple(self.features.values()),
             target=self.target,
-            gaps=gaps if gaps.any() else None,
             labels=None if self.labels is None else by_first_appearance(self.labels),
-            notes=(*self.notes, *self._remarks(names, X, gaps)),
+            notes=(*self.notes, *self._remarks([self.table.names[j] for j in columns], X)),
             header=self.table.names,
             twins=self.twins,
             constants=tuple(self.constants),
@@ -227,16 +207,14 @@ class _Draft:
         feature_of = {j: feature for feature, own in enumerate(self.features.values()) for j in own}
         return tuple(dict.fromkeys(feature_of[j] for j in self.keep))
 
-    def _remarks(self, names: list[Name], X: Values, gaps: NDArray[np.bool_]) -> Iterator[str]:
+    def _remarks(self, names: list[Name], X: Values) -> Iterator[Note]:
         kinds: dict[Kind, str] = {"category": "categories", "time": "time values"}
         for kind, plural in kinds.items():
-            if columns := self._of_kind(kind):
-                yield f"Read as {plural}: {listed([self.table.names[j] for j in columns])}."
-        if gapped := [names[j] for j in np.flatnonzero(gaps.any(axis=0))]:
-            cells = counted(int(gaps.sum()), "missing cell")
-            yield f"Filled {cells} with random draws from the same column: {listed(gapped)}."
-        if suspects := [names[j] for j in screening.disguises(X, self.y)]:
-            yield f"{listed(suspects)} may be the target in disguise: the rows rank exactly as by the target."
+            if columns := [self.table.names[j] for j in self._of_kind(kind)]:
+                yield Note(kind, f"Read as {plural}: {listed(columns)}.", columns)
+        if alike := [names[j] for j in screening.disguises(X, self.y)]:
+            text = f"{listed(alike)} may be the target in disguise: the rows rank exactly as by the target."
+            yield Note("disguise", text, alike)
 
 
 def _ranges(X: Values) -> tuple[Values, Values]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from typing import Any
 
 import numpy as np
 from scipy.linalg import orth
@@ -59,8 +58,8 @@ def _network(X: Parts, y: Parts, seed: int) -> Fitted:
 
 
 def _epochs(
-    X: Parts, y: Parts, seed: int, most: int, layers: tuple[int, ...], **options: Any
-) -> Iterator[Any]:
+    X: Parts, y: Parts, seed: int, most: int, layers: tuple[int, ...], **options: object
+) -> Iterator[MLPRegressor]:
     state = np.random.RandomState(np.random.MT19937(seed))
     model = MLPRegressor(hidden_layer_sizes=layers, random_state=state, **options)
     for _ in range(most):

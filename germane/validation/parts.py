@@ -3,13 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from germane.problem import Problem
-from germane.procedure import Subset
-from stopping.rows import Indices
-
-Values = NDArray[np.float64]
+from germane.table.data import Data, Indices, Subset, Values
 
 
 class Parts(NamedTuple):
@@ -20,16 +15,12 @@ class Parts(NamedTuple):
     test: Values
 
 
-def inputs(problem: Problem, columns: Subset, split: list[Indices]) -> Parts:
-    """Some columns of a problem, split and standardised."""
+def inputs(data: Data, columns: Subset, split: list[Indices]) -> Parts:
+    """Some columns, split and standardised."""
     blocks = [Parts(*(np.empty((len(part), 0)) for part in split))]
     for j in sorted(columns):
-        # What the problem holds in a gap was drawn from all rows, the test rows among them.
-        values = (
-            problem.X[:, j] if problem.gaps is None else np.where(problem.gaps[:, j], np.nan, problem.X[:, j])
-        )
         blocks.append(
-            _encoded(Parts(*(values[part] for part in split)), categorical=j in problem.categorical)
+            _encoded(Parts(*(data.X[part, j] for part in split)), categorical=j in data.categorical)
         )
     return Parts(*map(np.hstack, zip(*blocks, strict=True)))
 

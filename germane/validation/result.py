@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, ClassVar
 from attrs import frozen
 
 from germane.arguments import Name
-from germane.record import Record, View
-from germane.settings import Reading
+from germane.notes import Note
+from germane.result.record import Record
+from germane.result.settings import Reading
+from germane.result.view import View
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +56,7 @@ class Validation(Record):
         sizes: The numbers of training, validation and test rows.
         baseline: The test error of always predicting the training mean.
         subsets: Those that were asked for, and last all columns.
-        notes: What was left out, reinterpreted or decided.
+        remarks: What was left out, reinterpreted or decided. `notes` has the same as sentences.
         settings: How the table was read, and the seed.
     """
 
@@ -65,7 +67,7 @@ class Validation(Record):
     sizes: tuple[int, ...]
     baseline: float
     subsets: tuple[Candidate, ...]
-    notes: tuple[str, ...]
+    remarks: tuple[Note, ...]
     settings: Reading
 
     @property
@@ -92,10 +94,7 @@ class Validation(Record):
             f"{validation:,} for validation.",
             header=("subset", "columns", *(fit.model for fit in self.subsets[0].fits)),
             rows=[(s.name, len(s.features), *(error(fit.rmse) for fit in s.fits)) for s in self.subsets],
-            remarks=[
-                f"Always predicting the training mean gives {error(self.baseline)}.",
-                *(f"Note: {note}" for note in self.notes),
-            ],
+            footer=[f"Always predicting the training mean gives {error(self.baseline)}."],
         )
 
 

@@ -3,37 +3,38 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
+from germane.arguments import Columns, Groups, Name
 from germane.extras import require
-from germane.problem import Name, Problem
-from germane.procedure import Subset
-from germane.runtime import Runtime
-from germane.settings import Reading
+from germane.methods.rows import read
+from germane.notes import Note
+from germane.result.settings import Reading
+from germane.run import Runtime
+from germane.table.data import Data, Indices, Subset
 from germane.table.inputs import as_table, take_rows
-from germane.table.reading import read
+from germane.table.options import TableOptions
 from germane.validation.parts import Parts, inputs, rmse
 from germane.validation.result import EVERYTHING, Candidate, Validation
 from germane.wording import listed
-from stopping.rows import Grouped, Indices, Rows, Series
+from stopping import Grouped, Rows, Series
 
 _SHARES = (3, 1, 1)
 _STRETCHES = 25
 
 
 def validate(
-    X: Any,
-    y: Any,
-    subsets: Mapping[str, Any],
+    X: object,
+    y: object,
+    subsets: Mapping[str, object],
     *,
     seed: int = 0,
-    rows: Any = "auto",
+    rows: object = "auto",
     missing: str = "fill",
-    categorical: Any = (),
-    groups: Any = None,
-    exclude: Any = (),
+    categorical: Columns = (),
+    groups: Groups = None,
+    exclude: Columns = (),
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
@@ -53,46 +54,45 @@ def validate(
     """
     require("sklearn", "sklearn")
     _check(subsets)
-    reading = {"seed": seed, "rows": rows, "missing": missing}
-    reading |= {"categorical": categorical, "groups": groups, "exclude": exclude}
-    settings = Reading(**reading)
-    problem, dependence = read(X, y, **reading)
-    dependence, manner = _for_splitting(dependence, len(problem.y), stated=settings.rows == "series")
-    split = dependence.split(len(problem.y), _SHARES, np.random.default_rng(settings.seed))
-    chosen, notes = _resolved(subsets, X, y, problem, split[0])
+    options = TableOptions.among(locals())
+    settings = Reading.of(options, seed)
+    data, dependence = read(X, y, options, seed)
+    dependence, manner = _for_splitting(dependence, len(data), stated=settings.rows == "series")
+    split = dependence.split(len(data), _SHARES, np.random.default_rng(settings.seed))
+    chosen, notes = _resolved(subsets, X, y, data, split[0])
     with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
-        candidates = tuple(_candidates(chosen, problem, split, settings.seed, runtime))
-    baseline = rmse(problem.y[split[0]].mean(), problem.y[split[-1]])
-    sizes, remarks = tuple(map(len, split)), (*problem.notes, *manner, *notes)
-    return Validation(problem.target, sizes, baseline, candidates, remarks, settings)
+        candidates = tuple(_candidates(chosen, data, split, settings.seed, runtime))
+    baseline = rmse(data.y[split[0]].mean(), data.y[split[-1]])
+    sizes, remarks = tuple(map(len, split)), (*data.notes, *manner, *notes)
+    return Validation(data.target, sizes, baseline, candidates, remarks, settings)
 
 
-def _check(subsets: Any) -> None:
+def _check(subsets: object) -> None:
     if not isinstance(subsets, Mapping):
         raise TypeError("subsets must map a name to columns or to a function, as in {'mine': ['a', 'b']}.")
     if EVERYTHING in subsets:
         raise ValueError(f"The name {EVERYTHING!r} is taken: that subset is always included.")
 
 
-def _for_splitting(rows: Rows, n: int, *, stated: bool) -> tuple[Rows, list[str]]:
+def _for_splitting(rows: Rows, n: int, *, stated: bool) -> tuple[Rows, list[Note]]:
     """How to split, and a note on it unless that is at random."""
     if isinstance(rows, Grouped):
-        return rows, ["The rows were split by whole groups."]
+        return rows, [Note("split", "The rows were split by whole groups.")]
     if not isinstance(rows, Series):
         return rows, []
     if stated:
-        return rows, ["The rows were split in order, so the test rows are the last fifth."]
+        return rows, [Note("split", "The rows were split in order, so the test rows are the last fifth.")]
     # Rows that merely look like a series are often batches, and the last batch is not a future to foretell.
     note = 'The rows were split in whole stretches. To test on the last fifth, set rows="series".'
-    return Grouped(np.arange(n) * _STRETCHES // n), [note]
+    return Grouped(np.arange(n) * _STRETCHES // n), [Note("split", note)]
 
 
 def _resolved(
-    subsets: Mapping[str, Any], X: Any, y: Any, problem: Problem, train: Indices
-) -> tuple[dict[str, Subset], list[str]]:
-    """Each subset as columns of `problem.X`, and a note on any that the problem lacks."""
-    table, source = as_table(X), train if problem.source_rows is None else problem.source_rows[train]
-    places = _places(problem)
+    subsets: Mapping[str, object], X: object, y: object, data: Data, train: Indices
+) -> tuple[dict[str, Subset], list[Note]]:
+    """Each subset as columns of `data.X`, and a note on any that the data lack."""
+    table, source = as_table(X), data.source_rows[train]
+    places = _places(data)
     chosen, notes = {}, []
     for label, subset in subsets.items():
         if callable(subset):
@@ -100,28 +100,24 @@ def _resolved(
         names = [table.names[j] for j in table.locate_all(getattr(subset, "features", subset))]
         chosen[str(label)] = tuple(dict.fromkeys(places[name] for name in names if name in places))
         if absent := [name for name in names if name not in places]:
-            notes.append(f"Subset {label!r} was fitted without {listed(absent)}, which cannot be a feature.")
-    return chosen | {EVERYTHING: tuple(range(problem.X.shape[1]))}, notes
+            text = f"Subset {label!r} was fitted without {listed(absent)}, which cannot be a feature."
+            notes.append(Note("subset", text, absent))
+    return chosen | {EVERYTHING: tuple(range(data.X.shape[1]))}, notes
 
 
-def _names(problem: Problem) -> tuple[Name, ...]:
-    """The user's name for each column of `problem.X`."""
-    return problem.columns(range(len(problem.names)))
-
-
-def _places(problem: Problem) -> dict[Name, int]:
-    """Where each of the user's columns is in `problem.X`. An exact copy is where its twin is."""
-    places = {name: place for place, name in enumerate(_names(problem))}
-    return places | {copy: places[name] for name, copies in problem.twins.items() for copy in copies}
+def _places(data: Data) -> dict[Name, int]:
+    """Where each of the user's columns is in `data.X`. An exact copy is where its twin is."""
+    places = {name: place for place, name in enumerate(data.column_names)}
+    return places | {copy: places[name] for name, copies in data.twins.items() for copy in copies}
 
 
 def _candidates(
-    chosen: dict[str, Subset], problem: Problem, split: list[Indices], seed: int, runtime: Runtime
+    chosen: dict[str, Subset], data: Data, split: list[Indices], seed: int, runtime: Runtime
 ) -> Iterator[Candidate]:
     from germane.validation.models import MODELS, fit  # here, since scikit-learn is an extra
 
-    names, target = _names(problem), Parts(*(problem.y[part] for part in split))
-    tables = (inputs(problem, columns, split) for columns in chosen.values())
+    names, target = data.column_names, Parts(*(data.y[part] for part in split))
+    tables = (inputs(data, columns, split) for columns in chosen.values())
     tasks = ((model, table, target, seed) for table in tables for model in MODELS)
     fits = runtime.interruptible(runtime.map(fit, tasks))
     for label, columns in chosen.items():

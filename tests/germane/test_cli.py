@@ -10,8 +10,8 @@ import pytest
 
 import germane
 import relevance
-from germane import classic
 from germane.cli import run
+from germane.methods import names
 
 HOSTILE = ["<script>alert(1)</script>", "[bold]$x$", "=1+1"]
 
@@ -144,7 +144,7 @@ def test_only_the_first_run_says_that_it_is_compiling(cli, monkeypatch, compiled
 
 def test_help_names_every_criterion_search_and_rule(cli):
     text = "".join(cli("select --help")[0].split())
-    assert all(name in text for name in (*classic.CRITERIA, *classic.SEARCHES, *classic.RULES))
+    assert all(name in text for name in (*names.CRITERIA, *names.SEARCHES, *names.RULES))
 
 
 def imported_by(*arguments, **options):

@@ -11,6 +11,7 @@ import sys
 import threading
 import types
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,12 @@ from threadpoolctl import threadpool_info
 
 import germane
 import relevance
+import stopping
 from germane.cli import run
-from germane.journal import Journal
-from germane.progress import Progress
-from germane.runtime import Runtime
+from germane.run import Runtime, checkpoint
+from germane.run.progress import Progress
 
-STORED = Path(__file__).parent / "stored" / "checkpoint-1.jsonl"
+STORED = Path(__file__).parent / "stored"
 METHODS = [{}, {"search": "forward", "stop": "permutation", "max_features": 3}]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or fork")
 
@@ -201,8 +202,8 @@ def test_ctrl_c_on_the_command_line_prints_the_finished_steps(tmp_path, after_fi
 
 
 KILLED_RUN = """
-import os, numpy, germane, germane.progress
-germane.progress.Progress.say = lambda _, status: status.startswith("Step 2") and os.kill(os.getpid(), 9)
+import os, numpy, germane, germane.run.progress
+germane.run.progress.Progress.say = lambda _, status: status.startswith("Step 2") and os.kill(os.getpid(), 9)
 germane.select(numpy.load("X.npy"), numpy.load("y.npy"), checkpoint="run.jsonl")
 """
 
@@ -250,11 +251,93 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(tmp_path, content):
     assert path.read_bytes() == content
 
 
-def test_a_stored_checkpoint_of_version_1_opens(tmp_path):
-    journal = Journal(shutil.copy(STORED, tmp_path), {"data": "abc", "seed": 0})
-    gains, features = journal.answer("first", pytest.fail)
-    np.testing.assert_array_equal(gains, [0.5, -np.inf, np.nan])
-    assert features.tolist() == [[1, 2]]
+@pytest.mark.parametrize(
+    ("name", "method"), [("default", {}), ("scored", {"criterion": "delta", "stop": "rising"})]
+)
+def test_a_checkpoint_of_the_first_release_opens_and_its_answers_are_computed_again(name, method, tmp_path):
+    table = np.random.default_rng(0).normal(size=(120, 4))
+    target = table[:, 1] + table[:, 3] ** 2
+    table[::9, 0] = np.nan
+    select = partial(germane.select, table, target, **method)
+    path = Path(shutil.copy(STORED / f"checkpoint-1-{name}.jsonl", tmp_path))
+    written = path.read_bytes()
+    with pytest.raises(ValueError, match="differs in seed"):
+        select(checkpoint=path, seed=1)
+    with Recording() as first, Recording() as second, Recording() as afresh:
+        assert select(checkpoint=path, executor=first) == select(executor=afresh)
+        assert select(checkpoint=path, executor=second) == select()
+    assert (len(first.sizes), second.sizes) == (len(afresh.sizes), [])
+    assert path.read_bytes().startswith(written)
+
+
+def tasks_to_finish(path):
+    with Recording() as executor:
+        result = germane.select(X, y, checkpoint=path, executor=executor)
+    assert result == germane.select(X, y)
+    return len(executor.sizes)
+
+
+def test_answers_of_another_algorithm_are_computed_again(tmp_path, monkeypatch):
+    everything = tasks_to_finish(path := tmp_path / "run.jsonl")
+    monkeypatch.setattr(checkpoint, "ALGORITHM", checkpoint.ALGORITHM + 1)
+    assert [tasks_to_finish(path), tasks_to_finish(path)] == [everything, 0]
+
+
+@pytest.mark.parametrize("damage", ["numbers", "line"])
+def test_only_a_damaged_answer_is_computed_again(damage, tmp_path):
+    everything = tasks_to_finish(path := tmp_path / "run.jsonl")
+    header, first, *others = path.read_text().splitlines()
+    entry = json.loads(first)
+    entry["arrays"][1]["base64"] = entry["arrays"][0]["base64"]
+    broken = json.dumps(entry) if damage == "numbers" else first[:40]
+    path.write_text("\n".join([header, broken, *others, ""]))
+    assert 0 < tasks_to_finish(path) < everything
+    assert tasks_to_finish(path) == 0
+
+
+def test_a_users_functions_stay_on_the_calling_thread():
+    seen = set()
+
+    def criterion(X, y):
+        seen.add(threading.current_thread())
+        return abs(np.corrcoef(X[:, 0], y)[0, 1])
+
+    def rule(claim, trial):
+        seen.add(threading.current_thread())
+        return claim.gain > 0.1
+
+    for method in [
+        {"criterion": criterion, "search": "stepwise"},
+        {
+            "method": germane.Stepwise(
+                partial(stopping.conditional_test, partial(relevance.scorer, criterion))
+            )
+        },
+        {"stop": stopping.AllOf([stopping.Rising(), rule])},
+    ]:
+        germane.select(X, y, threads=2, **method)
+        germane.frequencies(X[:100, :4], y[:100], runs=2, threads=2, **method)
+    assert seen == {threading.current_thread()}
+
+
+LATE_THREAD = """
+import threading
+def work():
+    threading.main_thread().join()
+    import numpy, germane
+    X = numpy.random.default_rng(0).normal(size=(2000, 40))
+    for method in {}, {"criterion": "mi", "stop": "rising"}, {"criterion": "r2", "stop": "gain"}:
+        print(germane.select(X, X[:, 1] + X[:, 2], threads=2, **method).indices in ([1, 2], [2, 1]))
+threading.Thread(target=work).start()
+"""
+
+
+@pytest.mark.skipif(
+    sys.version_info[:2] == (3, 12) and sys.version_info[2] < 3, reason="starts no late thread"
+)
+def test_it_works_in_a_thread_that_outlives_the_main_script():
+    done = subprocess.run([sys.executable, "-c", LATE_THREAD], capture_output=True, text=True, timeout=300)
+    assert done.stdout.split() == ["True"] * 3, done.stderr
 
 
 def test_progress_goes_to_standard_error_only_when_asked_for(capsys):

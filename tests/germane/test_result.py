@@ -10,7 +10,10 @@ import pandas as pd
 import pytest
 
 import germane
-from germane.record import View
+from germane.consensus import Consensus
+from germane.grid import Grid
+from germane.result.view import View
+from germane.validation import Validation
 
 STORED = Path(__file__).parent / "stored" / "result-1.json"
 HOSTILE = ["<script>alert(1)</script>", "[bold]$x$", "=1+1\x1b[31m"]
@@ -125,3 +128,18 @@ def test_wide_characters_keep_the_columns_aligned():
 def test_bad_settings_get_one_sentence(table, options, error, message):
     with pytest.raises(error, match=message):
         germane.select(*table, **options)
+
+
+def test_notes_are_data_and_sentences(table):
+    X, y = table
+    result = germane.select(X.assign(flat=1, twin=X.plain), y)
+    about = {note.kind: note.columns for note in result.remarks}
+    assert (about["constant"], about["copy"]) == (("flat",), ("twin",))
+    assert result.notes[0] == "Left out as constant: 'flat'."
+    assert json.loads(result.to_json())["notes"] == [note.text for note in result.remarks]
+
+
+@pytest.mark.parametrize("cls", [Consensus, Validation, Grid])
+def test_the_other_results_of_the_first_release_open_whole(cls):
+    text = STORED.with_name(f"{cls.kind}-1.json").read_text()
+    assert json.loads(cls.from_json(text).to_json()).items() >= json.loads(text).items()

@@ -12,12 +12,22 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
+from germane.methods.gaps import filled
+from germane.table import reading
 from germane.table.inputs import take_rows
-from germane.table.reading import prepare
+from germane.table.options import TableOptions
 
 N = 40
 Y = np.random.default_rng(0).normal(size=N)
 A, B = np.random.default_rng(1).normal(size=(2, N))
+
+
+def prepare(X, y, **options):
+    return reading.prepare(X, y, TableOptions(**options))
+
+
+def gaps(data):
+    return np.isnan(data.X)
 
 
 def column(cells, **options):
@@ -25,8 +35,8 @@ def column(cells, **options):
     return prepare({"c": [cells[row % len(cells)] for row in range(N)]}, Y, **options)
 
 
-def noted(problem, *words):
-    return any(all(word in note for word in words) for note in problem.notes)
+def noted(data, *words):
+    return any(all(word in note.text for word in words) for note in data.notes)
 
 
 MIXED = {
@@ -54,10 +64,10 @@ MIXED = {
     ],
 )
 def test_every_container_gives_the_same_arrays(container):
-    expected, problem = prepare(MIXED, Y), prepare(container(MIXED), Y)
-    assert_array_equal(problem.X, expected.X)
-    assert problem.categorical == (2, 3)
-    assert problem.gaps.sum(axis=0).tolist() == [1, 10, 10, 8, 1]
+    expected, data = prepare(MIXED, Y), prepare(container(MIXED), Y)
+    assert_array_equal(data.X, expected.X)
+    assert (data.categorical, data.times) == ((2, 3), (4,))
+    assert gaps(data).sum(axis=0).tolist() == [1, 10, 10, 8, 1]
     rows = np.arange(5, 25)
     taken = prepare(take_rows(container(MIXED), rows), Y[rows])
     assert_array_equal(taken.X[:, 0], A[rows])
@@ -72,8 +82,8 @@ def test_every_container_holds_a_target(y):
 
 
 def test_the_target_may_be_named():
-    problem = prepare({"a": A, "t": Y, "b": B}, "t")
-    assert (problem.target, problem.names, problem.positions) == ("t", ("a", "b"), ((0,), (2,)))
+    data = prepare({"a": A, "t": Y, "b": B}, "t")
+    assert (data.target, data.names, data.positions) == ("t", ("a", "b"), ((0,), (2,)))
 
 
 def test_the_input_is_left_alone():
@@ -101,8 +111,8 @@ def test_the_input_is_left_alone():
     ],
 )
 def test_numbers_and_times_are_read_however_they_are_written(cells, values):
-    problem = column(cells)
-    assert (problem.X[: len(values), 0].tolist(), problem.categorical) == (values, ())
+    data = column(cells)
+    assert (data.X[: len(values), 0].tolist(), data.categorical) == (values, ())
 
 
 def test_a_time_zone_does_not_move_an_instant():
@@ -140,46 +150,47 @@ def test_a_column_that_is_excluded_or_declared_is_not_questioned():
 @pytest.mark.parametrize("gap", ["", " ", "NA", "?", None, np.nan, pd.NA, pd.NaT])
 @pytest.mark.parametrize("cells", [[1, 2, 4], ["u", "v", "w"]])
 def test_gaps_have_many_spellings(cells, gap):
-    assert column([*cells, gap]).gaps[:, 0].tolist() == [False, False, False, True] * 10
+    assert gaps(column([*cells, gap]))[:, 0].tolist() == [False, False, False, True] * 10
 
 
 def test_the_integer_na_of_r_is_a_gap():
-    assert column([1, 2, -(2**31), 4]).gaps.sum() == 10
-    assert prepare({"c": np.array([1, 2, -(2**31), 4] * 10, np.int32)}, Y).gaps.sum() == 10
+    assert gaps(column([1, 2, -(2**31), 4])).sum() == 10
+    assert gaps(prepare({"c": np.array([1, 2, -(2**31), 4] * 10, np.int32)}, Y)).sum() == 10
 
 
 def test_masked_cells_are_gaps():
-    assert_array_equal(prepare(np.ma.masked_greater(A, 1), Y).gaps[:, 0], A > 1)
+    assert_array_equal(gaps(prepare(np.ma.masked_greater(A, 1), Y))[:, 0], A > 1)
 
 
 def test_levels_that_look_alike_are_merged_if_certain_and_noted_if_not():
     assert column(["Café x", " Cafe\u0301  x", "tea"]).X[:3, 0].tolist() == [0, 0, 1]
-    problem = column(["North", "north.", "South"])
-    assert problem.X[:3, 0].tolist() == [0, 1, 2]
-    assert noted(problem, "North", "north.", "two levels")
+    data = column(["North", "north.", "South"])
+    assert data.X[:3, 0].tolist() == [0, 1, 2]
+    assert noted(data, "North", "north.", "two levels")
 
 
 def test_none_and_a_dash_can_be_levels():
-    assert column(["None", "-", "some"]).gaps is None
+    assert not gaps(column(["None", "-", "some"])).any()
 
 
 def test_gaps_are_filled_from_their_own_column_by_the_seed():
     X = np.c_[A, B + 100]
     X[:20] = np.nan
-    filled = prepare(X, Y).X
-    assert set(filled[:20, 0]) <= set(A[20:])
-    assert set(filled[:20, 1]) <= set(B[20:] + 100)
-    assert_array_equal(filled[20:], X[20:])
-    assert_array_equal(filled, prepare(X, Y).X)
-    assert_array_equal(filled, prepare(2 * X[:, ::-1], Y).X[:, ::-1] / 2)
-    assert not np.array_equal(filled, prepare(X, Y, seed=1).X)
+    data = prepare(X, Y)
+    drawn = filled(data, 0).X
+    assert_array_equal(data.X, X)
+    assert set(drawn[:20, 0]) <= set(A[20:])
+    assert set(drawn[:20, 1]) <= set(B[20:] + 100)
+    assert_array_equal(drawn[20:], X[20:])
+    assert_array_equal(drawn, filled(prepare(2 * X[:, ::-1], Y), 0).X[:, ::-1] / 2)
+    assert not np.array_equal(drawn, filled(data, 1).X)
 
 
 def test_columns_with_the_same_gaps_draw_apart_unless_grouped():
     X = np.c_[np.arange(N), -np.arange(N)].astype(float)
     X[:20] = np.nan
-    assert prepare(X, Y).X.sum(axis=1).any()
-    assert not prepare(X, Y, groups=[[0, 1]]).X.sum(axis=1).any()
+    assert filled(prepare(X, Y), 0).X.sum(axis=1).any()
+    assert not filled(prepare(X, Y, groups=[[0, 1]]), 0).X.sum(axis=1).any()
 
 
 def test_rows_with_gaps_can_be_dropped_or_refused():
@@ -202,8 +213,8 @@ def test_useless_columns_are_left_out_with_notes():
         "town": [f"town {min(row, N - 4)}" for row in range(N)],
         "twin": A,
     }
-    problem = prepare(X, Y)
-    assert (problem.names, problem.twins) == (("a",), {"a": ("twin",)})
+    data = prepare(X, Y)
+    assert (data.names, data.twins) == (("a",), {"a": ("twin",)})
     for words in [
         ("row names",),
         ("as empty",),
@@ -211,36 +222,36 @@ def test_useless_columns_are_left_out_with_notes():
         ("identifier", "town"),
         ("copy", "twin"),
     ]:
-        assert noted(problem, *words)
+        assert noted(data, *words)
 
 
 def test_a_kept_copy_outlives_its_twin():
-    problem = prepare({"a": A, "b": B, "twin": A}, Y, keep="twin")
-    assert (problem.names, problem.keep, problem.twins) == (("b", "twin"), (1,), {"twin": ("a",)})
+    data = prepare({"a": A, "b": B, "twin": A}, Y, keep="twin")
+    assert (data.names, data.keep, data.twins) == (("b", "twin"), (1,), {"twin": ("a",)})
 
 
 def test_a_monotone_function_of_the_target_is_noted():
-    problem = prepare({"a": A, "leak": -np.exp(Y), "near": Y + A}, Y)
-    assert [note.split()[0] for note in problem.notes if "disguise" in note] == ["'leak'"]
+    data = prepare({"a": A, "leak": -np.exp(Y), "near": Y + A}, Y)
+    assert [note.columns for note in data.notes if note.kind == "disguise"] == [("leak",)]
 
 
 def test_groups_and_positions():
-    problem = prepare({"a": A, "b": B, "c": A * B}, Y, groups={"ends": [0.0, "c"]})
-    assert (problem.names, problem.groups) == (("ends", "b"), ((0, 1), (2,)))
-    assert problem.columns([0]) == ("a", "c")
-    assert_array_equal(problem.X, np.c_[A, A * B, B])
+    data = prepare({"a": A, "b": B, "c": A * B}, Y, groups={"ends": [0.0, "c"]})
+    assert (data.names, data.groups) == (("ends", "b"), ((0, 1), (2,)))
+    assert data.columns([0]) == ("a", "c")
+    assert_array_equal(data.X, np.c_[A, A * B, B])
 
 
 def test_group_labels_come_as_values_or_as_a_column():
     wells = ["w9", "w2", "w9", "w5"] * 10
-    for problem in prepare({"a": A}, Y, rows=wells), prepare({"a": A, "well": wells}, Y, rows="well"):
-        assert (problem.names, problem.labels[:4].tolist()) == (("a",), [0, 1, 0, 2])
+    for data in prepare({"a": A}, Y, rows=wells), prepare({"a": A, "well": wells}, Y, rows="well"):
+        assert (data.names, data.labels[:4].tolist()) == (("a",), [0, 1, 0, 2])
 
 
 def test_take_renumbers_levels_and_labels():
-    problem = prepare({"c": list("uvwx") * 10}, Y, rows=list("abcde") * 8).take([3, 2, 3])
-    assert problem.X[:, 0].tolist() == problem.labels.tolist() == [0, 1, 0]
-    assert problem.source_rows.tolist() == [3, 2, 3]
+    data = prepare({"c": list("uvwx") * 10}, Y, rows=list("abcde") * 8).take([3, 2, 3])
+    assert data.X[:, 0].tolist() == data.labels.tolist() == [0, 1, 0]
+    assert data.source_rows.tolist() == [3, 2, 3]
 
 
 def test_a_target_of_true_and_false_is_one_and_zero():

@@ -34,9 +34,9 @@ def drifts(X, y, calls=itertools.count()):  # noqa: B008
 
 
 class ForgetsTheBase(DeltaTest):
-    def batch(self, sample, crew):
-        scores = super().batch(sample, crew)
-        return lambda base, additions, crew: scores((), additions, crew)
+    def batch(self, sample, workers):
+        scores = super().batch(sample, workers)
+        return lambda base, additions, workers: scores((), additions, workers)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from relevance import AdjustedR2, DeltaTest, MutualInformation, NonlinearR2, scorer
-from relevance.crew import Crew
+from relevance.workers import Workers
 
 CRITERIA = [
     MutualInformation(),
@@ -97,20 +97,20 @@ def test_only_large_jobs_get_threads():
     def where(_):
         return threading.current_thread()
 
-    assert set(Crew(2).map(where, range(4), cost=1e-4)) == {threading.current_thread()}
-    assert threading.current_thread() not in Crew(2).map(where, range(4), cost=1)
+    assert set(Workers(2).map(where, range(4), cost=1e-4)) == {threading.current_thread()}
+    assert threading.current_thread() not in Workers(2).map(where, range(4), cost=1)
 
 
 def test_an_interruption_stops_the_slices_of_other_threads():
-    crew, done = Crew(2), []
+    workers, done = Workers(2), []
 
     def task(number):
         if number == 0:
             raise KeyboardInterrupt
-        crew.map(lambda i: (time.sleep(0.01), done.append(i)), range(1000), cost=10)
+        workers.map(lambda i: (time.sleep(0.01), done.append(i)), range(1000), cost=10)
 
     with pytest.raises(KeyboardInterrupt):
-        crew.map(task, range(4), cost=10)
+        workers.map(task, range(4), cost=10)
     assert len(done) < 1000
 
 

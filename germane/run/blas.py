@@ -3,22 +3,22 @@
 import os
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from threading import Lock
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+from germane.run.threads import Threads
+
 
 @lru_cache(maxsize=1)
-def _libraries(modules_loaded: int) -> Any:
+def _libraries(modules_loaded: int) -> ThreadpoolController:
     """Finding the libraries takes milliseconds, and only an import can bring a new one."""
     return ThreadpoolController().select(user_api="blas")
 
 
-def _limit() -> Any:
+def _limit() -> AbstractContextManager[object]:
     return _libraries(len(sys.modules)).limit(limits=1)
 
 
@@ -35,7 +35,7 @@ class _Hold:
             os.register_at_fork(after_in_child=self._reset)
 
     def _reset(self) -> None:
-        self._lock, self._holders, self._keeper = Lock(), 0, ThreadPoolExecutor(1, "germane")
+        self._lock, self._holders, self._keeper = Lock(), 0, Threads(1)
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
@@ -52,7 +52,7 @@ class _Hold:
                 if not self._holders:
                     self._keeper.submit(self._shared.__exit__, None, None, None).result()
                     self._keeper.shutdown()
-                    self._keeper = ThreadPoolExecutor(1, "germane")
+                    self._keeper = Threads(1)
 
 
 one_blas_thread = _Hold()

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, ClassVar
 from attrs import field, frozen
 
 from germane import wording
-from germane.problem import Name, Problem
-from germane.procedure import Ending, Move
-from germane.record import Record, View
-from germane.settings import Settings
+from germane.arguments import Name
+from germane.notes import Note
+from germane.result.record import Record
+from germane.result.settings import Settings
+from germane.result.view import View
+from germane.table.data import Data
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +44,23 @@ class Step:
     threshold: float | None = field(converter=_finite)
     score: float | None = field(converter=_finite)
 
+    @staticmethod
+    def of(
+        data: Data,
+        subset: Iterable[int],
+        added: Iterable[int] = (),
+        removed: Iterable[int] = (),
+        *,
+        gain: float | None = None,
+        p_value: float | None = None,
+        threshold: float | None = None,
+        score: float | None = None,
+    ) -> "Step":
+        """A move between features of `data`, in the user's names."""
+        return Step(
+            data.named(added), data.named(removed), data.named(subset), gain, p_value, threshold, score
+        )
+
 
 @frozen
 class Feature:
@@ -65,6 +84,27 @@ class Feature:
     stand_ins: tuple[Name, ...]
     kept: bool
 
+    @staticmethod
+    def of(
+        data: Data,
+        feature: int,
+        gain: float | None = None,
+        p_value: float | None = None,
+        stand_ins: Iterable[int] = (),
+    ) -> "Feature":
+        """A feature of `data`. Its exact copies stand in for it too."""
+        name = data.names[feature]
+        others = (*data.twins.get(name, ()), *data.named(stand_ins))
+        return Feature(
+            name,
+            data.columns([feature]),
+            data.positions[feature],
+            gain,
+            p_value,
+            others,
+            feature in data.keep,
+        )
+
 
 @frozen(repr=False)
 class Result(Record):
@@ -79,8 +119,9 @@ class Result(Record):
         rejected: The best move that was turned down.
         reason: Why the search stopped.
         complete: False if the run was interrupted or failed.
-        notes: What was left out, reinterpreted or decided.
-        settings: The arguments that shaped the result, the seed among them.
+        remarks: What was left out, reinterpreted or decided. `notes` has the same as sentences.
+        settings: How the table was read and what ran, the seed among them.
+        dependence: How the rows were taken, such as "independent", "series" or "grouped".
     """
 
     kind: ClassVar[str] = "select"
@@ -94,8 +135,9 @@ class Result(Record):
     rejected: Step | None
     reason: str
     complete: bool
-    notes: tuple[str, ...]
+    remarks: tuple[Note, ...]
     settings: Settings
+    dependence: str | None = None
 
     @property
     def features(self) -> list[Name]:
@@ -135,7 +177,7 @@ class Result(Record):
             title=f"{verb} {count} for {self.target}, from {self.n_rows:,} rows.",
             header=list(shown),
             rows=list(zip(*shown.values(), strict=True)),
-            remarks=[*turned_down, self.reason, *(f"Note: {note}" for note in self.notes)],
+            footer=[*turned_down, self.reason],
             align="".join(">" if heading in ("gain", "p-value") else "<" for heading in shown),
         )
 
@@ -159,45 +201,3 @@ def describe(step: Step) -> str:
     }
     details = ", ".join(f"{label} {text}" for label, text in figures.items() if text)
     return f"{in_words(step)} ({details})" if details else in_words(step)
-
-
-def named(move: Move, problem: Problem) -> Step:
-    """A move between indices, as a step between the user's names."""
-    added, removed, subset = (_names(part, problem) for part in (move.added, move.removed, move.subset))
-    return Step(added, removed, subset, move.gain, move.p_value, move.threshold, move.score)
-
-
-def _names(features: Iterable[int], problem: Problem) -> tuple[Name, ...]:
-    return tuple(problem.names[feature] for feature in features)
-
-
-def conclude(
-    problem: Problem, moves: list[Move], ending: Ending, settings: Settings, *, complete: bool = True
-) -> Result:
-    """The result of a procedure that made `moves` and ended so."""
-    support = {feature: move for move in moves for feature in move.added} | dict(ending.support)
-    return Result(
-        target=problem.target,
-        n_rows=len(problem.y),
-        n_candidates=len(problem.names),
-        selected=tuple(_feature(j, support.get(j, Move(())), ending, problem) for j in ending.subset),
-        steps=tuple(named(move, problem) for move in moves),
-        rejected=named(ending.rejected, problem) if ending.rejected else None,
-        reason=ending.reason,
-        complete=complete,
-        notes=(*problem.notes, *ending.notes),
-        settings=settings,
-    )
-
-
-def _feature(feature: int, support: Move, ending: Ending, problem: Problem) -> Feature:
-    name = problem.names[feature]
-    return Feature(
-        name=name,
-        columns=problem.columns([feature]),
-        indices=problem.positions[feature],
-        gain=support.gain,
-        p_value=support.p_value,
-        stand_ins=(*problem.twins.get(name, ()), *_names(ending.stand_ins.get(feature, ()), problem)),
-        kept=feature in problem.keep,
-    )

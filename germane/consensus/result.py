@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, ClassVar
 from attrs import frozen
 
 from germane.arguments import Name
-from germane.record import Record, View
-from germane.settings import Settings
+from germane.notes import Note
+from germane.result.record import Record
+from germane.result.settings import Settings
+from germane.result.view import View
 from germane.wording import counted
 from stopping import KChoice
 
@@ -59,8 +61,8 @@ class Consensus(Record):
         runs: The features that each run selected, in order of entry.
         k: The number of neighbours that `ifsmir` used.
         separations: What it was chosen from, unless it was given.
-        notes: What was left out, reinterpreted or decided.
-        settings: The arguments of each run. The seed fixes the runs' rows and their own seeds.
+        remarks: What was left out, reinterpreted or decided. `notes` has the same as sentences.
+        settings: What each run ran. The seed fixes the runs' rows and their own seeds.
     """
 
     kind: ClassVar[str] = "consensus"
@@ -75,7 +77,7 @@ class Consensus(Record):
     runs: tuple[tuple[Name, ...], ...]
     k: int | None
     separations: tuple[Separation, ...]
-    notes: tuple[str, ...]
+    remarks: tuple[Note, ...]
     settings: Settings
 
     @property
@@ -119,11 +121,10 @@ class Consensus(Record):
             f"{self.target}, from {draws}.",
             header=("feature", "runs", "set"),
             rows=[(tally.name, tally.count, tally.set) for tally in shown],
-            remarks=[
+            footer=[
                 *([f"{counted(rarer, 'other feature')} came up no more often than these."] if rarer else []),
                 f"Fine: in {self.fine_threshold:.0%} of the runs. Coarse: in {self.coarse_threshold:.0%}."
                 + (f" Neighbours: k = {self.k}." if self.k else ""),
-                *(f"Note: {note}" for note in self.notes),
             ],
             align="<><",
         )

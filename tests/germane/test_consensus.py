@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import germane
+import stopping
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.uniform(-1, 1, (250, 5)), columns=list("abcde"))
@@ -86,7 +87,7 @@ def test_a_failure_keeps_the_finished_runs():
         ({"share": 1}, "share must be"),
         ({"share": 0.02}, "at least 10 rows"),
         ({"fine": 0.5}, "must not be above fine"),
-        ({"alpha": 1e-6}, "999999 permutations"),
+        ({"alpha": 1e-6, "stop": "permutation"}, "999999 permutations"),
     ],
 )
 def test_wrong_options_are_refused(options, message):
@@ -97,3 +98,11 @@ def test_wrong_options_are_refused(options, message):
 def test_a_table_of_constants_is_refused():
     with pytest.raises(ValueError, match="No column is left"):
         germane.ifsmir(X * 0, y)
+
+
+def test_ifsmir_stops_by_the_t_test_unless_told_otherwise(result):
+    assert (result.settings.stop, result.settings.alpha) == ("t-test", 0.01)
+    assert germane.ifsmir(X, y, runs=5, stop=stopping.ResampledTTest(0.01)).runs == result.runs
+    variant = germane.ifsmir(X, y, runs=2, k=4, stop="permutation")
+    assert (variant.fine, variant.settings.stop) == (["d", "b"], "permutation")
+    assert "k=4" in variant.settings.criterion

@@ -9,7 +9,7 @@ import germane
 import relevance
 import search
 import stopping
-from germane import classic
+from germane.methods import names
 
 rng = np.random.default_rng(5)
 X = rng.normal(size=(120, 4))
@@ -22,8 +22,8 @@ def explained(X, y):
     return 1 - np.linalg.lstsq(X, y)[1].sum() / (y @ y)
 
 
-CRITERIA = {**classic.CRITERIA, "function": explained}
-SEARCHES = [name for name in classic.SEARCHES if name != "stepwise"]
+CRITERIA = {**names.CRITERIA, "function": explained}
+SEARCHES = [name for name in names.SEARCHES if name != "stepwise"]
 RULES = {
     "size": stopping.FixedSize(2),
     "rising": stopping.Rising(),
@@ -36,7 +36,7 @@ RULES = {
 
 @pytest.mark.parametrize(("criterion", "method"), list(product(CRITERIA, SEARCHES)))
 def test_every_criterion_with_every_search_and_rule(criterion, method):
-    assert set(RULES) == set(classic.RULES) - {"conditional"}
+    assert set(RULES) == set(names.RULES) - {"conditional"}
     for name, rule in RULES.items():
         result = select(X, y, criterion=CRITERIA[criterion], search=method, stop=rule)
         assert {0, 2} <= set(result.features), name
@@ -127,7 +127,7 @@ def test_a_wrong_kind_of_part_is_a_type_error(arguments):
 
 
 def test_k_is_set_on_the_criteria_that_have_one():
-    assert classic.criterion_named("mi2", 9.0) == relevance.MutualInformation(k=9, variant=2)
-    assert classic.criterion_named("nlr2", 30) == relevance.NonlinearR2(ks=(30,))
+    assert names.criterion_named("mi2", 9.0) == relevance.MutualInformation(k=9, variant=2)
+    assert names.criterion_named("nlr2", 30) == relevance.NonlinearR2(ks=(30,))
     with pytest.raises(ValueError, match="no k"):
-        classic.criterion_named("delta", 3)
+        names.criterion_named("delta", 3)

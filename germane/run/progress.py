@@ -2,9 +2,13 @@
 
 import sys
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING
 
 from germane.wording import printable
+
+if TYPE_CHECKING:
+    import rich.progress
+    from IPython.display import DisplayHandle
 
 _QUIET_START = 0.5  # seconds; a run shorter than this shows nothing
 _REDRAW = 0.2  # seconds between two drawings in a notebook
@@ -28,7 +32,6 @@ class _Shown(Progress):
         self._start = monotonic()
         self._due = self._start + delay
         self._status, self._batches = "Working", 0
-        self._display: Any = None
 
     def say(self, status: str) -> None:
         self._status = printable(status)
@@ -52,6 +55,8 @@ class _Shown(Progress):
 
 class _Terminal(_Shown):
     """A moving bar without an end, since a search cannot know how many steps it will take."""
+
+    _display: "rich.progress.Progress | None" = None
 
     def _draw(self, text: str) -> None:
         from rich import progress
@@ -78,6 +83,8 @@ class _Terminal(_Shown):
 
 class _Notebook(_Shown):
     """One line of output that is rewritten in place. It needs no widgets."""
+
+    _display: "DisplayHandle | None" = None
 
     def _draw(self, text: str) -> None:
         from IPython.display import display

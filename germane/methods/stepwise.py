@@ -1,0 +1,156 @@
+"""The default method: the stepwise search, steered by a test."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+import relevance
+import search as searches
+import stopping
+from germane.methods import names
+from germane.methods.binding import MakeTest, Test, made, takes_criterion
+from germane.methods.gaps import filled
+from germane.methods.method import Ending, Method
+from germane.methods.names import Criterion, Search
+from germane.notes import Note
+from germane.result import Feature, Step
+from germane.result.settings import Parts
+from germane.run import Runtime
+from germane.table.data import Data, Subset, Values
+
+REASONS = {
+    "chance": "No other column tells more about the target than chance would.",
+    "small": "The best remaining column is significant, but gains less than min_gain.",
+    "full": "The selection reached max_features.",
+    "exhausted": "Every column was selected.",
+}
+NOTHING = "No column tells more about the target than chance would."
+_LIMITS = ("alpha", "max_features", "min_gain")
+
+
+def _test(test: str | MakeTest) -> MakeTest:
+    return (
+        test if callable(test) else names.looked_up(test, {"conditional": stopping.conditional_test}, "test")
+    )
+
+
+@frozen
+class Stepwise(Method):
+    """Add, drop and swap features until each member is significant given the others, and no outsider is.
+
+    `Stepwise()` is what `select` runs by default. It also takes `alpha`, `max_features` and `min_gain`.
+
+    Attributes:
+        test: A function `(X, y)` that returns `test(base, additions)`, which gives the gain and the log
+            p-value of each addition. Of the keywords of `stopping.conditional_test`, it is given those that
+            it has parameters for.
+        criterion: The criterion, or its name, with which the built-in test looks for other shapes.
+        search: `search.stepwise`, or a `partial` of it, whose own keywords then count.
+
+    Examples:
+        >>> import germane
+        >>> X = np.random.default_rng(0).normal(size=(300, 6))
+        >>> sorted(germane.select(X, X[:, 1] + X[:, 4] ** 2, method=Stepwise(alpha=0.01)).features)
+        [1, 4]
+    """
+
+    test: MakeTest = field(default="conditional", converter=_test)
+    criterion: Criterion = field(default="mi", converter=names.as_criterion, kw_only=True)
+    search: Search = field(default="stepwise", converter=names.as_search, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if names.bare(self.search) is not searches.stepwise:
+            raise ValueError("A test judges moves, not subsets, so only the stepwise search can use it.")
+
+    def ready(self, data: Data, seed: int) -> Data:
+        return filled(super().ready(data, seed), seed)
+
+    def parts(self) -> Parts:
+        criterion = names.label(self.criterion) if takes_criterion(self.test) else None
+        limits = {name: self._own_options().get(name, getattr(self, name)) for name in _LIMITS}
+        return Parts(
+            **limits, criterion=criterion, search=names.label(self.search), stop=names.label(self.test)
+        )
+
+    def probe(self, data: Data) -> Values:
+        first, *others = data.features[:4]
+        test = self._test_for(data, stopping.Independent(), 0, map)
+        return np.ravel([np.ravel(test((first,) if others else (), [(j,)])) for j in others or [first]])
+
+    def run(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Iterator[Step | Ending]:
+        test, parts = self._test_for(data, rows, seed, runtime.map), self.parts()
+        options = {name: getattr(parts, name) for name in _LIMITS} | {"keep": data.keep}
+        if suspects := getattr(test, "suspects", None):
+            options["suspects"] = runtime.remember(
+                "suspects", lambda *sets: [*map(np.array, suspects(*sets))]
+            )
+        steps = self.search(runtime.remember("test", test), data.features, **options | self._own_options())
+        outcome = yield from _steps(steps, data)  # type: ignore[arg-type]
+        if not getattr(test, "uses_criterion", isinstance(rows, stopping.Independent)):
+            parts = evolve(parts, criterion=None)
+        outside = len(data.names) - len(outcome.subset)
+        cut = _cuts(test.scan(outside), outside, len(data)) if hasattr(test, "scan") else ()
+        yield _ending(outcome, data, (*cut, *_team_notes(outcome, data)), parts)
+
+    def _own_options(self) -> dict[str, object]:
+        return self.search.keywords if isinstance(self.search, partial) else {}
+
+    def _test_for(
+        self, data: Data, rows: stopping.Rows, seed: int, map: Callable[..., Iterable[object]]
+    ) -> Test:
+        bind = partial(relevance.scorer, self.criterion, threads=1)
+        offered = {"bind": bind, **data.layout, "rows": rows, "seed": seed, "map": map}
+        needed = ["groups"] if len(data.groups) < data.X.shape[1] else []
+        return made(self.test, data.X, data.y, offered, needed)
+
+
+def _step(data: Data, finding: searches.Finding, subset: Subset, added: Subset, removed: Subset = ()) -> Step:
+    return Step.of(
+        data, subset, added, removed, gain=finding.gain, p_value=finding.p_value, threshold=finding.level
+    )
+
+
+def _steps(
+    decisions: Generator[searches.Decision, None, searches.Outcome], data: Data
+) -> Generator[Step, None, searches.Outcome]:
+    while True:
+        try:
+            move = next(decisions)
+        except StopIteration as end:
+            return end.value
+        yield evolve(_step(data, move.finding, move.subset, move.added, move.removed), score=move.score)
+
+
+def _ending(outcome: searches.Outcome, data: Data, notes: tuple[Note, ...], parts: Parts) -> Ending:
+    subset, support, best = outcome.subset, outcome.support, outcome.rejected
+    return Ending(
+        tuple(Feature.of(data, j, support[j].gain, support[j].p_value, outcome.stand_ins[j]) for j in subset),
+        NOTHING if outcome.reason == "chance" and not subset else REASONS[outcome.reason],
+        _step(data, best, subset + best.features, best.features) if best else None,
+        notes,
+        parts,
+    )
+
+
+def _cuts(scan: stopping.Scan, outside: int, rows: int) -> Iterator[Note]:
+    cuts = [
+        f"the {scan.features} most promising of {outside} columns" if scan.features < outside else "",
+        f"{scan.rows} of {rows} rows" if scan.rows < rows else "",
+        "the simplest shapes of interaction"
+        if scan.curves < stopping.Scan.within_budget(0, 0).curves
+        else "",
+    ]
+    if outside >= 2 and any(cuts):
+        reach = " and ".join(filter(None, cuts))
+        yield Note("scan", f"The scan for pairs that matter only together was cut short, to {reach}.")
+
+
+def _team_notes(outcome: searches.Outcome, data: Data) -> Iterator[Note]:
+    for member, finding in outcome.support.items():
+        if member not in data.keep and finding.p_value >= finding.level:
+            text = (
+                f"{data.names[member]!r} is not significant by itself; it stays for a set of columns that is."
+            )
+            yield Note("team", text, data.columns([member]))

@@ -1,0 +1,68 @@
+"""What shaped a result, in the form in which results and checkpoints record it."""
+
+from collections.abc import Mapping
+
+from attrs import asdict, frozen
+
+from germane.arguments import Columns, Name, several
+from germane.table.inputs import as_name
+from germane.table.options import TableOptions
+from stopping import whole
+
+
+@frozen(kw_only=True)
+class Reading:
+    """How a table was read, and the seed: the arguments of these names."""
+
+    seed: int
+    rows: str
+    missing: str
+    categorical: tuple[Name, ...]
+    groups: tuple[tuple[Name, ...], ...]
+    exclude: tuple[Name, ...]
+
+    @staticmethod
+    def of(options: TableOptions, seed: int) -> "Reading":
+        groups = options.groups.values() if isinstance(options.groups, Mapping) else several(options.groups)
+        return Reading(
+            seed=whole(seed, "seed"),
+            rows=options.rows if isinstance(options.rows, str) else "labels",
+            missing=options.missing,
+            categorical=_names(options.categorical),
+            groups=tuple(map(_names, groups)),
+            exclude=_names(options.exclude),
+        )
+
+
+@frozen(kw_only=True)
+class Parts:
+    """What a method ran, whichever arguments described it. None stands for a part that it did not use."""
+
+    alpha: float | None
+    max_features: int | None
+    min_gain: float
+    criterion: str | None
+    search: str | None
+    stop: str | None
+
+
+@frozen(kw_only=True)
+class Settings(Reading):
+    """How the table was read, and the `Parts` that ran. What cannot change a result is not here."""
+
+    alpha: float | None
+    max_features: int | None
+    min_gain: float
+    keep: tuple[Name, ...]
+    criterion: str | None
+    search: str | None
+    stop: str | None
+
+    @staticmethod
+    def of_run(options: TableOptions, seed: int, parts: Parts) -> "Settings":
+        reading = asdict(Reading.of(options, seed), recurse=False)
+        return Settings(**reading, **asdict(parts), keep=_names(options.keep))
+
+
+def _names(columns: Columns) -> tuple[Name, ...]:
+    return tuple(map(as_name, several(columns)))

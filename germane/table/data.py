@@ -1,0 +1,110 @@
+"""A table as arrays, and what they stand for."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypedDict
+
+import numpy as np
+from attrs import evolve, field, frozen
+from numpy.typing import ArrayLike, NDArray
+
+from germane.arguments import Name
+from germane.notes import Note
+from stopping import by_first_appearance
+
+Values = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Subset = tuple[int, ...]
+
+
+class Layout(TypedDict):
+    """The keywords by which the core packages learn what the columns of X are."""
+
+    groups: tuple[Subset, ...]
+    categorical: Subset
+
+
+@frozen(eq=False, kw_only=True)
+class Data:
+    """What every method and workflow works on. A feature is an index into `groups`, `names` and `positions`.
+
+    Attributes:
+        X: Rows by columns, with NaN for gaps. A categorical column holds level codes from 0.
+        y: The target, which has no gaps.
+        groups: For each feature, its columns in `X`.
+        categorical: The columns of `X` that hold level codes.
+        times: The columns of `X` that hold instants, in seconds since 1970.
+        names: For each feature, what the user calls it.
+        positions: For each feature, its columns in the user's table.
+        header: The names of all columns of the user's table.
+        source_rows: For each row, its position in the user's table.
+        target: What the user calls `y`.
+        labels: For each row, a code from 0 for its group (well, patient), or None.
+        notes: What was left out or reinterpreted.
+        twins: For the name of a feature, the exact copies of it that were left out.
+        constants: The names of the features that were left out as constant.
+        keep: The features that the user wants in the selection.
+    """
+
+    X: Values
+    y: Values
+    groups: tuple[Subset, ...]
+    categorical: Subset
+    times: Subset
+    names: tuple[Name, ...]
+    positions: tuple[Subset, ...]
+    header: tuple[Name, ...]
+    source_rows: Indices
+    target: str = "y"
+    labels: Indices | None = None
+    notes: tuple[Note, ...] = ()
+    twins: Mapping[Name, tuple[Name, ...]] = field(factory=dict)
+    constants: tuple[Name, ...] = ()
+    keep: Subset = ()
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(groups=self.groups, categorical=self.categorical)
+
+    @property
+    def features(self) -> range:
+        return range(len(self.names))
+
+    @property
+    def column_names(self) -> tuple[Name, ...]:
+        """The user's name for each column of `X`."""
+        return self.columns(self.features)
+
+    def columns(self, features: Iterable[int]) -> tuple[Name, ...]:
+        """The names of the user's columns that make up these features."""
+        return tuple(self.header[position] for feature in features for position in self.positions[feature])
+
+    def named(self, features: Iterable[int]) -> tuple[Name, ...]:
+        """The names of these features."""
+        return tuple(self.names[feature] for feature in features)
+
+    def noted(self, *notes: Note) -> "Data":
+        """The same data, with further notes."""
+        return evolve(self, notes=(*self.notes, *notes))
+
+    def take(self, positions: ArrayLike) -> "Data":
+        """The same features on the rows at these positions."""
+        rows = np.asarray(positions)
+        X = np.array(self.X[rows], order="F")
+        for column in self.categorical:
+            recode(X[:, column])
+        labels = None if self.labels is None else by_first_appearance(self.labels[rows])
+        return evolve(self, X=X, y=self.y[rows], labels=labels, source_rows=self.source_rows[rows])
+
+    def require_features(self) -> None:
+        """Refuse a table that has nothing left to measure."""
+        if not self.names:
+            raise ValueError(f"No column is left to work with. {' '.join(note.text for note in self.notes)}")
+
+
+def recode(levels: Values) -> None:
+    """Number levels from 0 in order of appearance, in place, so that their spelling changes nothing."""
+    seen = ~np.isnan(levels)
+    levels[seen] = by_first_appearance(levels[seen])
