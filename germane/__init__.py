@@ -1,6 +1,7 @@
 """Which columns matter for a numeric target, and how sure that is."""
 
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -52,6 +53,12 @@ def __getattr__(name: str) -> object:
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
+
+# pandas and scikit-learn import these, and Python refuses that once the main script has ended. Since we
+# import those libraries late, a thread that outlives the script would fail.
+with suppress(RuntimeError):
+    import_module("concurrent.futures.thread")
+    import_module("concurrent.futures.process")
 
 if "rpycall" in sys.modules:  # the module through which reticulate calls R
     import_module("germane.reticulate").lend_conversions()

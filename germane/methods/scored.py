@@ -44,8 +44,8 @@ class Scored(Method):
         [1, 4]
     """
 
-    criterion: Criterion = field(default="mi", converter=names.as_criterion)
-    search: Search = field(default="forward", converter=names.as_search)
+    criterion: Criterion = field(default=names.CRITERIA["mi"], converter=names.as_criterion)
+    search: Search = field(default=searches.forward, converter=names.as_search)
     stop: str | stopping.Rule | None = None
 
     def __attrs_post_init__(self) -> None:

@@ -56,9 +56,9 @@ class Stepwise(Method):
         [1, 4]
     """
 
-    test: MakeTest = field(default="conditional", converter=_test)
-    criterion: Criterion = field(default="mi", converter=names.as_criterion, kw_only=True)
-    search: Search = field(default="stepwise", converter=names.as_search, kw_only=True)
+    test: MakeTest = field(default=stopping.conditional_test, converter=_test)
+    criterion: Criterion = field(default=names.CRITERIA["mi"], converter=names.as_criterion, kw_only=True)
+    search: Search = field(default=searches.stepwise, converter=names.as_search, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if names.bare(self.search) is not searches.stepwise:
@@ -69,15 +69,20 @@ class Stepwise(Method):
 
     def parts(self) -> Parts:
         criterion = names.label(self.criterion) if takes_criterion(self.test) else None
-        limits = {name: self._own_options().get(name, getattr(self, name)) for name in _LIMITS}
+        own = evolve(self, **{name: value for name, value in self._own_options().items() if name in _LIMITS})  # type: ignore[arg-type]
         return Parts(
-            **limits, criterion=criterion, search=names.label(self.search), stop=names.label(self.test)
+            alpha=own.alpha,
+            max_features=own.max_features,
+            min_gain=own.min_gain,
+            criterion=criterion,
+            search=names.label(self.search),
+            stop=names.label(self.test),
         )
 
     def probe(self, data: Data) -> Values:
         first, *others = data.features[:4]
         test = self._test_for(data, stopping.Independent(), 0, map)
-        return np.ravel([np.ravel(test((first,) if others else (), [(j,)])) for j in others or [first]])
+        return np.array(test((first,) if others else (), [(j,) for j in others or [first]]), float).ravel()
 
     def run(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Iterator[Step | Ending]:
         test, parts = self._test_for(data, rows, seed, runtime.map), self.parts()

@@ -321,10 +321,9 @@ def test_a_users_functions_stay_on_the_calling_thread():
 
 
 LATE_THREAD = """
-import threading
+import threading, numpy, germane
 def work():
     threading.main_thread().join()
-    import numpy, germane
     X = numpy.random.default_rng(0).normal(size=(2000, 40))
     for method in {}, {"criterion": "mi", "stop": "rising"}, {"criterion": "r2", "stop": "gain"}:
         print(germane.select(X, X[:, 1] + X[:, 2], threads=2, **method).indices in ([1, 2], [2, 1]))

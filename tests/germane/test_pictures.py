@@ -25,7 +25,7 @@ y = (X @ [3, 2, 2] + 0.1 * rng.normal(size=150)).rename(TARGET)
 def results():
     return {
         "select": germane.select(X.assign(noise=rng.normal(size=150)), y, criterion="r2", stop="permutation"),
-        "ifsmir": germane.ifsmir(X, y, runs=2),
+        "ifsmir": germane.ifsmir(X, y, runs=2, stop="permutation"),
         "grid": germane.reading_grid(X, y, {NAMES[1]: "mi"}, repeats=2),
         "validate": germane.validate(X, y, {name: [name] for name in NAMES}),
     }
