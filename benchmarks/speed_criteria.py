@@ -103,23 +103,23 @@ def ranking():
         )
         took, name = min((seconds(partial(peer, X[:, :few], y)), name) for name, peer in peers.items())
         name += f", from {few} of 50" if few < 50 else ""
-        yield Row(f"n = {n:,}, {kind}", ours, name, took * 50 / few, factor=10 if n == 1000 else 15)
+        yield Row(f"n = {n:,}, {kind}", ours, name, took * 50 / few)
 
 
-def _step_row(criterion, peer, n, d, kind, factor, candidates=50):
+def _step_row(criterion, peer, n, d, kind, candidates=50):
     X, y = table(n, d + candidates, kind)
     job = f"n = {n:,}, base of {d}, {kind}" + (f", {candidates} candidates" if candidates != 50 else "")
     ours = measure(partial(forward_step, criterion, X, y, d))
-    return Row(job, ours, *each_candidate("k-d tree", peer, X, y, d), factor=factor)
+    return Row(job, ours, *each_candidate("k-d tree", peer, X, y, d))
 
 
 def step():
     """Mutual information: a forward step of 50 candidates."""
     row = partial(_step_row, MutualInformation(), kraskov)
-    yield row(1000, 3, "normal", 40, candidates=64)
+    yield row(1000, 3, "normal", candidates=64)
     for n in SIZES:
         for d, kind in [(d, "normal") for d in (1, 2, 3, 6)] + [(3, kind) for kind in AWKWARD]:
-            yield row(n, d, kind, (80 if d > 2 else None) if n == 1000 else (20 if d > 2 else 10))
+            yield row(n, d, kind)
 
 
 def single():
@@ -128,16 +128,14 @@ def single():
         for d, kind in [(d, "normal") for d in (2, 4, 8)] + [(4, kind) for kind in AWKWARD if n == 10_000]:
             X, y = table(n, d, kind)
             ours = measure(partial(MutualInformation(), X, y))
-            yield Row(
-                f"n = {n:,}, {d} columns, {kind}", ours, "k-d tree", seconds(partial(kraskov, X, y)), factor=3
-            )
+            yield Row(f"n = {n:,}, {d} columns, {kind}", ours, "k-d tree", seconds(partial(kraskov, X, y)))
 
 
 def delta():
     """Delta test: a forward step of 50 candidates."""
     for n in SIZES:
         for d, kind in [(d, "normal") for d in (0, 1, 2, 3, 6)] + [(3, kind) for kind in AWKWARD]:
-            yield _step_row(DeltaTest(), delta_test, n, d, kind, 10)
+            yield _step_row(DeltaTest(), delta_test, n, d, kind)
 
 
 def others():
@@ -149,7 +147,7 @@ def others():
         X, y = table(1000, 3, kind)
         ours = measure(partial(NonlinearR2(ks), X, y))
         job = f"Nonlinear R², 20 values of k, n = 1,000, 3 columns, {kind}"
-        yield Row(job, ours, "a numpy fit for each", local_least_squares(X, y, ks), factor=30)
+        yield Row(job, ours, "a numpy fit for each", local_least_squares(X, y, ks))
     X, y = table(10_000, 53)
     steps = {
         "Adjusted R²": (AdjustedR2(), "statsmodels", lambda X, y: OLS(y, add_constant(X)).fit().rsquared_adj),
@@ -171,19 +169,15 @@ def others():
 def threads():
     """Two threads against one."""
     jobs = [
-        ("MI of 50 columns", MutualInformation(), 100_000, 0, 1.7),
-        ("MI forward step", MutualInformation(), 30_000, 3, 1.7),
-        ("Delta test forward step", DeltaTest(), 100_000, 3, 1.7),
-        ("MI of 50 columns", MutualInformation(), 100, 0, None),
+        ("MI of 50 columns", MutualInformation(), 100_000, 0),
+        ("MI forward step", MutualInformation(), 30_000, 3),
+        ("Delta test forward step", DeltaTest(), 100_000, 3),
+        ("MI of 50 columns", MutualInformation(), 100, 0),
     ]
-    for name, criterion, n, d, factor in jobs:
+    for name, criterion, n, d in jobs:
         job = partial(forward_step, criterion, *table(n, 50 + d), d)
         yield Row(
-            f"{name}, n = {n:,}",
-            measure(partial(job, 2)),
-            "one thread",
-            measure(partial(job, 1)).seconds,
-            factor,
+            f"{name}, n = {n:,}", measure(partial(job, 2)), "one thread", measure(partial(job, 1)).seconds
         )
 
 

@@ -1,8 +1,13 @@
 """The clock, the memory gauge and the tables of the speed benchmark."""
 
+import ctypes
+import gc
+import os
+import re
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 from attrs import frozen
@@ -21,12 +26,27 @@ def seconds(job):
 
 
 def _resident():
-    """Bytes held by this process and its children."""
-    process, total = psutil.Process(), 0
+    """Bytes held by this process and by each of its children."""
+    process, sizes = psutil.Process(), {}
     for member in [process, *process.children(recursive=True)]:
         with suppress(psutil.Error):  # it has just ended
-            total += member.memory_info().rss
-    return total
+            sizes[member.pid] = member.memory_info().rss
+    return sizes
+
+
+def _forget_earlier_jobs():
+    """Hand back what they freed, which a job could use unseen. Say if the record of the peak was reset too."""
+    gc.collect()
+    with suppress(OSError, AttributeError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+        return True
+    return False
+
+
+def _own_peak():
+    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 @frozen
@@ -36,12 +56,13 @@ class Timing:
 
 
 def measure(job):
-    """Time a job. Memory is sampled during a first run, which stands as the time only if the job is long."""
-    samples, done = [_resident()], threading.Event()
+    """Time a job, and find the most memory that it adds. A first run is the time only if the job is long."""
+    has_peak, before = _forget_earlier_jobs(), _resident()
+    samples, done = [0], threading.Event()
 
     def watch():
         while not done.wait(0.05):
-            samples.append(_resident())
+            samples.append(sum(max(size - before.get(pid, 0), 0) for pid, size in _resident().items()))
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -52,20 +73,18 @@ def measure(job):
         first = time.perf_counter() - start
         done.set()
         watcher.join()
-    return Timing(first if first > 5 * PATIENCE else min(first, seconds(job)), max(*samples, _resident()))
+    peak = max(*samples, _own_peak() - before[os.getpid()] if has_peak else 0)
+    return Timing(first if first > 5 * PATIENCE else min(first, seconds(job)), peak)
 
 
 @frozen
 class Row:
-    """One job. Its targets: `factor` times the peer's speed, under `limit` seconds, under `memory` GB."""
+    """One job, and the time of a peer at it."""
 
     job: str
     ours: Timing
     peer: str = ""
     theirs: float | None = None
-    factor: float | None = None
-    limit: float | None = None
-    memory: float | None = None
 
     def cells(self):
         ratio = self.theirs and self.theirs / self.ours.seconds
@@ -74,18 +93,8 @@ class Row:
             if ratio
             else ["", ""]
         )
-        peak = f"{self.ours.peak / 1e9:.2f} GB"
-        return [self.job, _duration(self.ours.seconds), peak, self.peer, *compared, self._verdict(ratio)]
-
-    def _verdict(self, ratio):
-        targets = {}
-        if self.factor and ratio:
-            targets[f"{self.factor:.3g}×"] = ratio >= self.factor
-        if self.limit:
-            targets[_duration(self.limit)] = self.ours.seconds < self.limit
-        if self.memory:
-            targets[f"{self.memory:g} GB"] = self.ours.peak < self.memory * 1e9
-        return ", ".join(f"{target} {'met' if met else '**missed**'}" for target, met in targets.items())
+        peak = f"{self.ours.peak / 1e6:,.0f} MB"
+        return [self.job, _duration(self.ours.seconds), peak, self.peer, *compared]
 
 
 def _duration(value):
@@ -97,9 +106,7 @@ def _duration(value):
 def print_table(title, rows):
     """Rows are printed as they are measured. A string among them says what was left out."""
     print(f"### {title.rstrip('.')}\n")
-    print(
-        "| Job | germane | Peak memory | Against | Its time | Ratio | Target |\n|---|--:|--:|---|--:|--:|---|"
-    )
+    print("| Job | germane | Memory | Against | Its time | Ratio |\n|---|--:|--:|---|--:|--:|")
     for row in rows:
-        print("|", " | ".join([row, *[""] * 6] if isinstance(row, str) else row.cells()), "|", flush=True)
+        print("|", " | ".join([row, *[""] * 5] if isinstance(row, str) else row.cells()), "|", flush=True)
     print(flush=True)

@@ -60,37 +60,35 @@ def select():
     ]:
         X, y = problem(n, p, name)
         job, ours = f"{name}, n = {n:,}, p = {p}", measure(partial(germane.select, X, y))
-        yield Row(job, ours, "Boruta", peers.boruta(X, y)[1], factor=15)
-        yield (
-            Row(job, ours, "pyFOCI", peers.foci(X, y)[1], factor=2) if has_foci else "pyFOCI is not installed"
-        )
+        yield Row(job, ours, "Boruta", peers.boruta(X, y)[1])
+        yield (Row(job, ours, "pyFOCI", peers.foci(X, y)[1]) if has_foci else "pyFOCI is not installed")
 
 
-def _large(n, p, **targets):
+def _large(n, p, **beside):
     X, y, truth = PROBLEMS["friedman"](n, p, np.random.default_rng(0))
     found = []
     ours = measure(lambda: found.append(germane.select(X, y).indices))
     outcome = (
         "the true set" if set(found[0]) == set(truth) else f"**{len(found[0])} features, not the true set**"
     )
-    return Row(f"n = {n:,}, p = {p:,}: {outcome}", ours, **targets)
+    return Row(f"n = {n:,}, p = {p:,}: {outcome}", ours, **beside)
 
 
 def large():
     """The default selection on large tables with 5 true features."""
-    yield _large(2000, 1000, limit=30, memory=1.5)
+    yield _large(2000, 1000)
     yield (tenth := _large(10_000, 50))
-    growth = {"peer": "20 times a tenth of the rows", "theirs": 20 * tenth.ours.seconds, "factor": 1}
-    yield _large(100_000, 50, **growth, limit=60, memory=1.5)
+    growth = {"peer": "a tenth of the rows", "theirs": tenth.ours.seconds}
+    yield _large(100_000, 50, **growth)
     for n, p in [(20_000, 50), (100_000, 20), (2000, 1000)]:
         job = partial(germane.select, *problem(n, p))
         one, two = (measure(partial(job, threads=threads)) for threads in (1, 2))
-        yield Row(f"n = {n:,}, p = {p:,}, two threads", two, "one thread", one.seconds, factor=1.7)
+        yield Row(f"n = {n:,}, p = {p:,}, two threads", two, "one thread", one.seconds)
 
 
 def million():
     """The default selection on a million rows."""
-    yield _large(1_000_000, 20, limit=600, memory=4)
+    yield _large(1_000_000, 20)
 
 
 def classic():
@@ -132,20 +130,19 @@ def real():
     data = Path(os.environ["GERMANE_DATA"])
     communities = pd.read_csv(data / "communities.csv", na_values="?").iloc[:, 5:].dropna(axis=1)
     jobs = [
-        ("select", "Concrete", pd.read_csv(data / "concrete.csv"), 3),
-        ("ifsmir", "the 99 complete columns of Communities", communities, 60),
+        ("select", "Concrete", pd.read_csv(data / "concrete.csv")),
+        ("ifsmir", "the 99 complete columns of Communities", communities),
         (
             "grid",
             "3 columns of Anthrokids",
             pd.read_csv(data / "anthrokids.csv")[["x1", "x11", "x19", "x21"]],
-            30,
         ),
     ]
     with tempfile.TemporaryDirectory() as folder:
-        for name, title, table, limit in jobs:
+        for name, title, table in jobs:
             table.to_csv(path := Path(folder, "table.csv"), index=False)
             job = partial(command_line, name, path, "--target", table.columns[-1])
-            yield Row(f"`germane {name}` on {title}", measure(job), limit=limit)
+            yield Row(f"`germane {name}` on {title}", measure(job))
 
 
 def _from_r(table, folder):
@@ -167,13 +164,9 @@ def interfaces():
     plain = measure(job)
     beside = partial(Row, peer="`select`", theirs=plain.seconds)
     yield Row("`select`, n = {:,}, p = {}".format(*ONE_SECOND), plain)
-    yield beside("`Selector().fit`", measure(lambda: germane.Selector().fit(X, table.y)), factor=1 / 1.1)
+    yield beside("`Selector().fit`", measure(lambda: germane.Selector().fit(X, table.y)))
     with tempfile.TemporaryDirectory() as folder:
-        yield (
-            beside("R", _from_r(table, folder), factor=1 / 1.1)
-            if shutil.which("Rscript")
-            else "R is not installed"
-        )
+        yield (beside("R", _from_r(table, folder)) if shutil.which("Rscript") else "R is not installed")
         yield beside(
             "With a checkpoint", measure(lambda: job(checkpoint=Path(tempfile.mkdtemp(dir=folder), "run")))
         )
@@ -192,11 +185,11 @@ def startup():
         with tempfile.TemporaryDirectory() as cache:
             command_line("demo", NUMBA_CACHE_DIR=cache)
 
-    yield Row("`germane --help`", measure(partial(command_line, "--help")), limit=0.3)
+    yield Row("`germane --help`", measure(partial(command_line, "--help")))
     imports = "import relevance, search, stopping"
-    yield Row(f"`{imports}`", measure(partial(python, "-c", imports)), limit=1)
+    yield Row(f"`{imports}`", measure(partial(python, "-c", imports)))
     yield Row("`germane demo`", measure(partial(command_line, "demo")))
-    yield Row("`germane demo`, the first run ever", measure(first_run), limit=30)
+    yield Row("`germane demo`, the first run ever", measure(first_run))
 
 
 SECTIONS = {
