@@ -1,155 +1,157 @@
-"""Text files: which delimiter, which line is the header, and which decimal mark."""
+"""Text files: from their lines to columns under the right names."""
 
-import csv
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from io import TextIOWrapper
-from itertools import chain, islice
-from typing import IO, Any
+from contextlib import AbstractContextManager, contextmanager
+from io import StringIO, TextIOWrapper
+from itertools import islice
+from typing import IO, Any, Self
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import evolve, frozen
 
-from germane.files.source import Source, filled, find_header, skipped_title, tidy, usual_width
+from germane.files.dialect import Cut, likeliest_cuts
+from germane.files.header import HEAD_ROWS, filled
+from germane.files.marks import file_mark, shown_mark
+from germane.files.source import NOT_A_TABLE, Request, Source, no_header, tidy
 from germane.table import spelling
 from germane.table.inputs import MAX_CELLS, MAX_ROWS, check_size
 
-_DELIMITERS = ("\t", ";", ",", "|", " ")
-_HEAD_LINES, _HEAD_CHARACTERS = 300, 2**21  # how much of a file settles its layout
-_HEAD_CELLS = 20_000  # and its decimal mark
+_HEAD_CHARACTERS = 2**21  # of a wide file, that settle its layout
 _WIDE = 1000  # columns from which pandas reads a file faster whole than in pieces
-_EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
+_OTHER_FORMATS = {
+    "ARFF": re.compile(r"(?:\s*%.*\n)*\s*@relation\s", re.IGNORECASE),
+    "libsvm": re.compile(
+        r"(?:#.*\n)*[-+\d.,e]+(?: qid:\d+)?(?![ \t]\d+:\d\d\n)(?:[ \t]+\d+:[-+\d.eE]+)+[ \t]*[#\n]"
+    ),
+    "JSON": re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\['),
+    "HTML or XML": re.compile(r"\s*<(?:\?xml|!doctype|html|table)[\s>]", re.IGNORECASE),
+}
+_REMARK = re.compile(r"[#*(]|[^\W\d]+:(?!\S)")
+_DATE_THEN_TIME = re.compile(r"(?<!\S)\d{4}-\d\d-\d\d \d\d:\d\d")
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
-@frozen
-class _Head:
-    """The start of a file, cut at one delimiter. `ends` holds the line on which each row ends."""
-
-    delimiter: str
-    rows: list[list[str]]
-    ends: list[int]
-    header_row: int
-    names_target: bool
-
-    @property
-    def header(self) -> list[str]:
-        return self.rows[self.header_row]
-
-    @property
-    def body(self) -> list[list[str]]:
-        return [row for row in self.rows[self.header_row + 1 :] if filled(row)]
-
-    def merit(self) -> tuple[bool, ...]:
-        """Higher for a likelier delimiter."""
-        width, count = usual_width(self.body)
-        fits = width > 1 and abs(len(self.header) - width) <= 1 and 2 * count > len(self.body)
-        return self.names_target, fits, len(self.header) > 1
+class _Misfit(ValueError):
+    """The lines of a file do not make a table in this dialect."""
 
 
 @frozen
 class _Body:
-    """The lines under the header. It can be read again, in other ways."""
+    """The lines under the header, or the first `length` of them. They can be read again, in other ways."""
 
     opener: Opener
     encoding: str
-    delimiter: str
-    start: int
+    cut: Cut
     width: int
+    length: int | None = None
 
     @contextmanager
-    def _lines(self) -> Iterator[IO[str]]:
-        with TextIOWrapper(self.opener(), self.encoding) as text:  # type: ignore[type-var]
-            for _ in range(self.start):
+    def lines(self) -> Iterator[IO[str]]:
+        with _text(self.opener, self.encoding) as text:
+            for _ in range(self.cut.first_line):
                 text.readline()
-            yield text
+            yield text if self.length is None else StringIO("".join(islice(text, self.length)))
 
     def parse(self, **options: Any) -> pd.DataFrame:
-        with self._lines() as text, warnings.catch_warnings():
+        with self.lines() as text, warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
             warnings.simplefilter("error", pd.errors.DtypeWarning)
-            layout = {"sep": self.delimiter, "names": range(self.width), "index_col": False}
+            layout = {"names": range(self.width), "index_col": False, **self.cut.dialect.options}
             options = {"low_memory": self.width < _WIDE, **options}
             try:
-                return pd.read_csv(text, skipinitialspace=True, keep_default_na=False, **layout, **options)
+                return pd.read_csv(text, keep_default_na=False, **layout, **options)
             except pd.errors.DtypeWarning:  # read in pieces, a column came out as numbers here and text there
                 return self.parse(**options | {"low_memory": False})
             except (pd.errors.ParserError, pd.errors.ParserWarning):
-                self.check_widths()
-                raise ValueError("The file has a quotation mark that is never closed.") from None
+                self.check_widths(0)
+                raise _Misfit("The file has a quotation mark that is never closed.") from None
 
-    def check_widths(self, least: int = 0) -> None:
+    def as_written(self, columns: list[int]) -> pd.DataFrame:
+        return self.parse(dtype=str, na_filter=False, usecols=columns)[columns]
+
+    def check_widths(self, least: int) -> None:
         """Refuse a line with cells too many or too few, since those after it are in the wrong columns."""
-        with self._lines() as text, suppress(csv.Error):
-            reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=True)
-            for row in reader:
+        with self.lines() as text:
+            for row, line in self.cut.dialect.rows(text):
                 if len(row) > self.width or (len(row) < least and len(filled(row)) > 1):
-                    raise ValueError(
-                        f"Line {self.start + reader.line_num} has {len(row)} cells, but the header has "
-                        f"{least or self.width}: look there for a lost or unquoted {self.delimiter!r}."
-                    )
+                    raise self.misfit(line, row)
+
+    def before_remarks(self) -> tuple[Self, str] | None:
+        """This without the sentences that follow the table, and how they start; None if there are none."""
+        found, last, is_apart = None, 0, False
+        with self.lines() as text:
+            for row, line in self.cut.dialect.rows(text):
+                cells = filled(row)
+                if cells and (
+                    spelling.is_number(cells[0])
+                    or (len(row) == self.width and any(map(spelling.is_number, cells)))
+                ):
+                    found = None
+                elif cells and not found and (is_apart or _REMARK.match(cells[0])):
+                    found = evolve(self, length=last), cells[0]
+                last, is_apart = line, not cells
+        return found
+
+    def misfit(self, line: int, row: list[str]) -> _Misfit:
+        cut = self.cut
+        expected = (
+            f"the header has {len(cut.names)}" if cut.header.row is not None else f"most have {cut.width}"
+        )
+        if len(row) == cut.width != len(cut.names) and not cut.dialect.is_prose:
+            advice = "give each column a name" + ", and quote numbers with a decimal comma" * (
+                cut.dialect.delimiter == ","
+            )
+        elif cut.dialect.is_prose:
+            advice = (
+                "with spaces between them, cells that are empty or hold a space cannot be told apart; "
+                "give each column a name, and save the table with commas or tabs"
+            )
+        else:
+            advice = f"look there for a lost or unquoted {cut.dialect.delimiter!r}"
+        return _Misfit(f"Line {cut.first_line + line} has {len(row)} cells, but {expected}: {advice}.")
 
 
-def read_delimited(opener: Opener, target: str, *, decimal: str | None, encoding: str) -> Source:
+def read_delimited(opener: Opener, request: Request) -> Source:
     """The table in a text file."""
-    with TextIOWrapper(opener(), encoding) as text:  # type: ignore[type-var]
-        lines = text.readlines(_HEAD_CHARACTERS)[:_HEAD_LINES]
+    with _text(opener, request.codec) as text:
+        lines = text.readlines(_HEAD_CHARACTERS)[:HEAD_ROWS]
         lines += islice(text, max(0, 10 - len(lines)))
-    head = _best_head(lines, target)
-    start = head.ends[head.header_row]
-    header = _full_header(head, lines[start:])
-    _check_length(opener, len(header), start)
-    mark = decimal or _decimal_mark(head)
-    body = _Body(opener, encoding, head.delimiter, start, len(header))
-    cells = body.parse(na_values=sorted(spelling.GAPS), decimal=mark or ".")
-    named = max((j + 1 for j, name in enumerate(header) if name.strip()), default=1)
-    if cells[named - 1].isna().any():
-        body.check_widths(least=named)
-    frame, places, notes = tidy(cells, header)
-    place_of = dict(zip(frame.columns, places, strict=True))
-
-    def as_written(names: list[str]) -> pd.DataFrame:
-        columns = [place_of[name] for name in names]
-        written = body.parse(dtype=str, na_filter=False, usecols=columns)
-        return written.loc[frame.index, columns].set_axis(names, axis=1)
-
-    notes = skipped_title(head.rows[: head.header_row]) + notes
-    return Source(_with_numbers(frame, mark), target, tuple(notes), as_written, head.delimiter)
-
-
-def _best_head(lines: list[str], target: str) -> _Head:
-    if any("\0" in line for line in lines):
-        raise ValueError("The file is not plain text; if it is UTF-16, give --encoding utf-16.")
-    heads = [head for delimiter in _DELIMITERS if (head := _cut(lines, delimiter, target))]
-    if not any(map(str.strip, lines)) or not heads:
+    _check_is_table("".join(lines))
+    cuts = likeliest_cuts(lines, request.target, request.header)
+    if not cuts or not any(map(str.strip, lines)):
         raise ValueError("The file holds no table.")
-    return max(heads, key=_Head.merit)
+    if cuts[0].header.row is None and request.header is None:
+        raise no_header(request.target)
+    _check_length(opener, max(1, len(cuts[0].names)), cuts[0].first_line)
+    bodies = [_Body(opener, request.codec, cut, _full_width(cut)) for cut in cuts]
+    errors = []
+    for body in bodies:
+        try:
+            return _read(body, lines, request)
+        except _Misfit as error:
+            errors.append(error)
+    if not (shorter := bodies[0].before_remarks()):
+        raise errors[0]
+    source = _read(shorter[0], lines, request)
+    return evolve(source, notes=(*source.notes, f"Left out the text under the table, from {shorter[1]!r}."))
 
 
-def _cut(lines: list[str], delimiter: str, target: str) -> _Head | None:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows, ends = [], []
-    with suppress(csv.Error):  # at the wrong delimiter, a line of a wide table is one overlong cell
-        for row in reader:
-            rows.append(row)
-            ends.append(reader.line_num)
-    return _Head(delimiter, rows, ends, *find_header(rows, target)) if rows else None
+@contextmanager
+def _text(opener: Opener, encoding: str) -> Iterator[IO[str]]:
+    with opener() as stream, TextIOWrapper(stream, encoding) as text:  # type: ignore[type-var]
+        yield text
 
 
-def _full_header(head: _Head, lines: list[str]) -> list[str]:
-    """The header, with an empty name for a column that it leaves out."""
-    longer = [row for row in head.body if len(row) > len(head.header)]
-    if longer and not any(filled(row[len(head.header) :]) for row in longer):  # lines end in delimiters
-        return head.header + [""] * (max(map(len, longer)) - len(head.header))
-    has_one_more = bool(longer) and all(len(row) == len(head.header) + 1 for row in head.body)
-    # R's write.table writes row names under no heading. An unquoted decimal comma must not pass for that.
-    if has_one_more and (head.delimiter in "\t;|" or lines[0].startswith('"')):
-        return ["", *head.header]
-    return head.header
+def _check_is_table(head: str) -> None:
+    if 4 * head.count("\0") > len(head):
+        raise UnicodeError  # UTF-16 passes for UTF-8, with a NUL beside each letter
+    for kind, start in _OTHER_FORMATS.items():
+        if start.match(head):
+            raise ValueError(NOT_A_TABLE.format(kind))
 
 
 def _check_length(opener: Opener, width: int, start: int) -> None:
@@ -162,25 +164,74 @@ def _check_length(opener: Opener, width: int, start: int) -> None:
     check_size(lines, width)
 
 
-def _decimal_mark(head: _Head) -> str | None:
-    """The decimal mark that the first cells show. None leaves it to each column."""
-    cells = {cell.strip() for cell in islice(chain.from_iterable(head.body), _HEAD_CELLS)}
-    marks = [mark for mark in ".," if any(mark in c and spelling.shows_decimal(c, mark) for c in cells)]
-    doubtful = min(filter(_EITHER_MARK.fullmatch, cells), default=None)
-    if doubtful and not marks and head.delimiter == ";":
-        raise ValueError(
-            f"The point in {doubtful!r} may mark decimals or thousands: give --decimal . or --decimal ,"
+def _read(body: _Body, lines: list[str], request: Request) -> Source:
+    cut, gaps = body.cut, sorted(spelling.GAPS)
+    mark = request.decimal or shown_mark(cut.body)
+    cells = body.parse(na_values=gaps, decimal=mark or ".")
+    header = _aligned_names(body, cells, lines[cut.first_line :])
+    if not mark and (mark := file_mark(cells, header, body.as_written, cut.dialect.delimiter)) == ",":
+        cells = body.parse(na_values=gaps, decimal=mark)
+    frame, places, notes = tidy(cells, header)
+    place_of = dict(zip(frame.columns, places, strict=True))
+
+    def as_written(names: list[str]) -> pd.DataFrame:
+        return body.as_written([place_of[name] for name in names]).loc[frame.index].set_axis(names, axis=1)
+
+    notes = cut.head.notes(cut.header) + notes
+    return Source.of(frame, request, notes, mark, text=as_written, delimiter=cut.dialect.delimiter)
+
+
+def _full_width(cut: Cut) -> int:
+    """The number of columns, with those of rows that only run on into empty cells."""
+    return max(1, len(cut.names), cut.width, *(len(row) for row in cut.body if not filled(row[cut.width :])))
+
+
+def _aligned_names(body: _Body, cells: pd.DataFrame, lines: list[str]) -> list[str]:
+    """A name for each column of `cells`, empty where the header has none, once every line is seen to fit."""
+    cut, names = body.cut, body.cut.names
+    named = max((j + 1 for j, name in enumerate(names) if name.strip()), default=1)
+    beyond = cells.iloc[:, named:].notna().to_numpy()
+    reach = named + int(np.flatnonzero(beyond.any(axis=0)).max(initial=-1)) + 1
+    if reach > len(names):  # R's write.table writes row names under no heading
+        if reach > len(names) + 1 or cut.width < reach or not _are_row_names(cells[0], cut, lines):
+            raise _first_overlong(body, len(names))
+        names, named = ["", *names], named + 1
+    elif (
+        reach == named + 1
+        and beyond[:, 0].all()
+        and names[0].strip()
+        and _are_row_names(cells[0], cut, lines)
+    ):
+        raise _Misfit(
+            f"The header ends in {cut.dialect.delimiter!r}, so either the last column has no name or the "
+            "first holds row names: name the last, or remove that sign."
         )
-    return marks[0] if len(marks) == 1 else None
+    if cells[named - 1].isna().any():
+        body.check_widths(named)
+    return names + [""] * (body.width - len(names))
 
 
-def _with_numbers(frame: pd.DataFrame, mark: str | None) -> pd.DataFrame:
-    """Read the numbers that pandas left as text, such as '1.234,5', now that the decimal mark is known."""
-    for position in [j for j, dtype in enumerate(frame.dtypes) if dtype.kind == "O" and mark]:
-        codes, levels = pd.factorize(frame.iloc[:, position])
-        texts = [str(level).strip() for level in levels]
-        numbers = spelling.numbers(frame.columns[position], texts, mark)
-        unread = {text.casefold() for text, number in zip(texts, numbers, strict=True) if np.isnan(number)}
-        if unread <= spelling.NUMBER_GAPS and not np.isnan(numbers).all():
-            frame.isetitem(position, np.append(numbers, np.nan)[codes])
-    return frame
+def _first_overlong(body: _Body, width: int) -> _Misfit:
+    with body.lines() as text:
+        row, line = next(entry for entry in body.cut.dialect.rows(text) if filled(entry[0][width:]))
+    return body.misfit(line, row)
+
+
+def _are_row_names(first: pd.Series, cut: Cut, lines: list[str]) -> bool:
+    """Whether the first column names the rows, and no cell that was cut in two explains one cell more."""
+    line, first = next(filter(str.strip, lines)).lstrip(), first.dropna()
+    if not first.is_unique:
+        return False
+    if line.startswith('"'):
+        return True
+    if cut.dialect.is_prose and _DATE_THEN_TIME.search(line):
+        return False
+    if cut.dialect.delimiter == "," and re.search(r"\d,\d+(?:,|$)", line) and not shown_mark(cut.body):
+        return False
+    if first.dtype.kind not in "iuf":
+        return not spelling.is_number(str(first.iloc[0]))
+    return bool(
+        (first % 1 == 0).all()
+        and first.min() >= 0
+        and (first.is_monotonic_increasing or first.max() <= 10 * len(first))
+    )

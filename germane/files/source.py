@@ -1,18 +1,51 @@
-"""A table found in a file, and how it is found among titles, blank rows and totals."""
+"""A table found in a file, without the blank rows and totals around it."""
 
+import codecs
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from attrs import frozen
 
+from germane.files.marks import with_numbers
 from germane.table import spelling
-from germane.wording import counted, nearest
+from germane.table.inputs import name_among
+from germane.wording import counted
 
+NOT_A_TABLE = (
+    "The file holds {}, which is not a table that germane reads: save it as CSV, Excel (.xlsx), Parquet, "
+    "or a file of Stata (.dta), SPSS (.sav) or SAS (.sas7bdat)."
+)
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sums?:?|average:?|mean:?", re.IGNORECASE)
+
+
+@frozen
+class Request:
+    """What the user says of a file. None leaves it to the file.
+
+    Attributes:
+        header: Whether a row names the columns.
+    """
+
+    target: str
+    sheet: str | None = None
+    decimal: str | None = None
+    encoding: str = "utf-8"
+    header: bool | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"The decimal mark must be a point or a comma, not {self.decimal!r}.")
+
+    @property
+    def codec(self) -> str:
+        """The name of the encoding for `open`; that for UTF-8 skips a byte-order mark."""
+        try:
+            return "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+        except LookupError:
+            raise ValueError(f"There is no encoding called {self.encoding!r}.") from None
 
 
 @frozen(eq=False)
@@ -21,51 +54,54 @@ class Source:
 
     Attributes:
         frame: Its columns under their names.
-        target: The name of the target.
+        target: The name of the target, as the file spells it.
         notes: What was skipped or decided in reading it.
+        stored: `frame` before the decimal mark made numbers of any text.
+        decimal: The decimal mark, if one holds for the whole file.
         text: For a text file, a function that gives the cells of some columns just as they are written.
         delimiter: For a text file, what stands between its cells.
     """
 
     frame: pd.DataFrame
     target: str
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]
+    stored: pd.DataFrame
+    decimal: str | None = None
     text: Callable[[list[str]], pd.DataFrame] | None = None
     delimiter: str = ","
 
-    def __attrs_post_init__(self) -> None:
-        names = self.frame.columns.tolist()
-        if self.target in names:
-            return
-        if not names:
+    @classmethod
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        request: Request,
+        notes: Sequence[str] = (),
+        mark: str | None = None,
+        **text: Any,
+    ) -> Self:
+        """The source for `frame`, whose decimal mark is `mark` unless the user gave one."""
+        if frame.columns.empty:
             raise ValueError("The file holds no table.")
-        if not np.isnan(spelling.numbers("header", names, ".")).any():
-            raise ValueError(f"There is no column {self.target!r}: the first row holds numbers, not names.")
-        raise ValueError(
-            f"There is no column {self.target!r}; the nearest is {nearest(self.target, names)!r}."
-        )
+        target, mark = name_among(request.target, frame.columns.tolist()), request.decimal or mark
+        return cls(with_numbers(frame, mark) if mark else frame, target, tuple(notes), frame, mark, **text)
+
+    def with_labels(self, names: Sequence[str]) -> pd.DataFrame:
+        """`frame`, with these columns as they are written: as labels, 1.1 and 1.10 differ, as do 01 and 1."""
+        known = self.frame.columns.tolist()
+        labels = list(dict.fromkeys(name_among(name, known) for name in names))
+        if not labels or not self.frame.columns.is_unique:
+            return self.frame
+        frame = self.frame.copy(deep=False)
+        frame[labels] = self.text(labels) if self.text else self.stored[labels]
+        return frame
 
 
-def filled(row: Sequence[Any]) -> list[str]:
-    """The cells of a row that hold something."""
-    return [text for cell in row if (text := str(cell).strip())]
-
-
-def usual_width(rows: Sequence[Sequence[Any]]) -> tuple[int, int]:
-    """The commonest number of cells in a row, and how many rows have it."""
-    widths = Counter(len(row) for row in rows if filled(row))
-    return max(widths.items(), key=lambda entry: entry[::-1], default=(0, 0))
-
-
-def find_header(rows: Sequence[Sequence[Any]], target: str) -> tuple[int, bool]:
-    """Which row is the header, and whether it names the target. A title does not span the table."""
-    cells = [filled(row) for row in rows]
-    typical = usual_width(cells)[0]
-    wide = [index for index, row in enumerate(cells) if len(row) > 1 and 2 * len(row) > typical]
-    naming = [index for index in wide if target in cells[index]]
-    if naming:
-        return max(naming, key=lambda index: len(cells[index])), True
-    return next((index for index in wide if len(cells[index]) >= typical - 1), 0), False
+def no_header(target: str) -> ValueError:
+    """The error for a table whose first row looks like the others."""
+    return ValueError(
+        f"There is no column {target!r}: the file has no header, as its first row holds data, not names. "
+        "Give --no-header to name the columns 0, 1, 2 and so on, or --header if that row does name them."
+    )
 
 
 def tidy(body: pd.DataFrame, header: Sequence[Any]) -> tuple[pd.DataFrame, list[int], list[str]]:
@@ -97,9 +133,3 @@ def _is_footer(frame: pd.DataFrame, row: int) -> bool:
         return False
     is_special = cells.count() == 1 or _SUMMARY.fullmatch(label.strip())
     return bool(is_special and (frame.iloc[:, first] == label).sum() == 1)
-
-
-def skipped_title(rows: Sequence[Sequence[Any]]) -> list[str]:
-    """A note on the rows above the header, if any holds something."""
-    count = sum(1 for row in rows if filled(row))
-    return [f"Skipped {counted(count, 'line')} above the header."] if count else []

@@ -2,16 +2,17 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from attrs import frozen
 
 from germane.arguments import Name, several
-from germane.wording import nearest
+from germane.wording import listed, nearest
 
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 1_000_000
@@ -46,7 +47,10 @@ class Table:
         return {name: position for position, name in enumerate(self.names)}
 
     def locate(self, column: Any) -> int:
-        """The position of a column given by name or, where no name is a number, by position."""
+        """The position of a column given by name or, where no name is a number, by position.
+
+        A name that is not there stands for the one column that differs from it only in capitals or spacing.
+        """
         if isinstance(column, bool | np.bool_):
             raise TypeError("Columns are given by name or position, not as a mask of booleans.")
         if (name := as_name(column)) in self._positions:
@@ -55,11 +59,23 @@ class Table:
             if column in range(len(self.names)):
                 return int(float(column))
             raise ValueError(f"There is no column {column}: positions run from 0 to {len(self.names) - 1}.")
-        raise ValueError(f"There is no column {name!r}; the nearest is {nearest(name, self.names)!r}.")
+        return self._positions[name_among(name, self.names)]
 
     def locate_all(self, columns: Any) -> tuple[int, ...]:
         """The positions of none, one or several columns, each once."""
-        return tuple(dict.fromkeys(map(self.locate, several(columns))))
+        return tuple(
+            dict.fromkeys(map(self.locate, [columns] if self.is_name(columns) else several(columns)))
+        )
+
+    def is_name(self, value: Any) -> bool:
+        """Whether `value` names one column, rather than being cells or several names.
+
+        Where columns have two or more levels, a tuple of as many labels is a name.
+        """
+        if not isinstance(value, tuple):
+            return isinstance(value, str)
+        first = self.names[0]
+        return isinstance(first, tuple) and len(value) == len(first) and not isinstance(value[0], tuple)
 
     def beside(self, values: Any, role: str) -> Any:
         """`values` as one more column, once sure that its rows are these rows."""
@@ -77,9 +93,29 @@ class Table:
 
 def as_name(label: Any) -> Any:
     """A column label in a form that JSON can hold."""
+    if isinstance(label, tuple):
+        return tuple(map(as_name, label))
     if isinstance(label, Integral):
         return int(label)
     return float(label) if isinstance(label, float) and np.isfinite(label) else str(label)
+
+
+def name_key(name: object) -> str:
+    """What names have in common that differ only in capitals, spacing or the encoding of accents."""
+    return " ".join(normalize("NFKC", str(name)).casefold().split())
+
+
+def name_among(name: Any, names: Sequence[Any]) -> Any:
+    """`name` as it is spelled in `names`."""
+    if name in names:
+        return name
+    key = name_key(name)
+    alike = [other for other in dict.fromkeys(names) if type(other) is type(name) and name_key(other) == key]
+    if len(alike) > 1:
+        raise ValueError(f"There is no column {name!r}, but there are {listed(alike)}: name one of those.")
+    if not alike:
+        raise ValueError(f"There is no column {name!r}; the nearest is {nearest(name, names)!r}.")
+    return alike[0]
 
 
 def as_table(X: Any) -> Table:
@@ -101,6 +137,8 @@ def take_rows(data: Any, rows: Any) -> Any:
         return {name: take_rows(column, rows) for name, column in data.items()}
     if isinstance(data, list | tuple):
         return [data[row] for row in rows]
+    if _is_arrow(data):
+        return data.take(np.asarray(rows, dtype=np.int64))
     if _as_narwhals(data) is None:
         return np.asanyarray(data)[rows]
     import narwhals as nw
@@ -127,6 +165,11 @@ def _is_pandas(value: Any) -> bool:
     return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
 
 
+def _is_arrow(value: Any) -> bool:
+    arrow = sys.modules.get("pyarrow")
+    return arrow is not None and isinstance(value, arrow.RecordBatch | arrow.Array)
+
+
 def _from_pandas(frame: Any) -> Table:
     check_size(*frame.shape)
     dtypes = frame.dtypes.tolist()
@@ -134,10 +177,19 @@ def _from_pandas(frame: Any) -> Table:
     for dtype in set(dtypes):  # columns of one numpy type come out as a block, far faster than one by one
         positions = [j for j, other in enumerate(dtypes) if other is dtype or other == dtype]
         part = frame if len(positions) == len(dtypes) else frame.take(positions, axis=1)
-        block = part.to_numpy().T if isinstance(dtype, np.dtype) else (column for _, column in part.items())
+        block = part.to_numpy().T if isinstance(dtype, np.dtype) else (_decoded(c) for _, c in part.items())
         columns.update(zip(positions, block, strict=True))
     names = tuple(map(as_name, frame.columns.tolist()))
     return Table(names, [columns[j] for j in range(len(names))], frame.index)
+
+
+def _decoded(series: Any) -> Any:
+    """A pandas series that holds an Arrow dictionary as a factor; any other as it is."""
+    if not hasattr(getattr(series.dtype, "pyarrow_dtype", None), "index_type"):
+        return series
+    import pyarrow as pa
+
+    return pa.array(series).to_pandas()
 
 
 def _from_mapping(mapping: Mapping[Any, Any]) -> Table:
@@ -158,6 +210,9 @@ def _as_narwhals(value: Any) -> Any:
         return None
     import narwhals as nw
 
+    if _is_arrow(value):  # narwhals takes these only in their chunked forms
+        arrow = sys.modules["pyarrow"]
+        value = arrow.chunked_array([value]) if isinstance(value, arrow.Array) else arrow.table(value)
     wrapped = nw.from_native(value, pass_through=True, allow_series=True)
     if isinstance(wrapped, nw.LazyFrame):
         return wrapped.collect()
@@ -174,10 +229,13 @@ def _from_narwhals(frame: Any) -> Table:
 def _from_series(series: Any) -> Any:
     import narwhals as nw
 
-    if series.dtype.is_integer() or series.dtype.is_float():
+    is_too_long = series.dtype in (nw.Int128, nw.UInt128)  # for numpy
+    if (series.dtype.is_integer() or series.dtype.is_float()) and not is_too_long:
         return series.to_numpy()
     import pandas as pd
 
+    if series.implementation.is_pyarrow() and series.dtype == nw.Categorical:
+        return series.to_native().to_pandas()
     if series.dtype == nw.Enum:
         return pd.Series(pd.Categorical(series.to_list(), series.dtype.categories, ordered=True))
     return pd.Series(series.to_list(), dtype="category" if series.dtype == nw.Categorical else object)
@@ -209,9 +267,12 @@ def _from_array(array: Any) -> Table:
 
 
 def _as_column(values: Any, role: str) -> Any:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(values, pandas.Index | pandas.api.extensions.ExtensionArray):
+        values = pandas.Series(values)  # numpy would lose the levels of a factor
     if _is_pandas(values):
         if values.ndim == 1:
-            return values.to_numpy() if isinstance(values.dtype, np.dtype) else values
+            return values.to_numpy() if isinstance(values.dtype, np.dtype) else _decoded(values)
         columns = _from_pandas(values).columns
     elif (frame := _as_narwhals(values)) is not None:
         columns = _from_narwhals(frame).columns

@@ -34,6 +34,30 @@ frame <- result$to_frame()
 stopifnot(is.data.frame(frame), identical(frame$feature, result$features), all(frame$p_value < 0.01))
 stopifnot(identical(dim(germane$select(table["noise"], y)$to_frame()), c(0L, 4L)))
 
+# What reticulate would misread: the NA of a logical, a date and a duration, and the bits of an integer64.
+as_integer64 <- function(whole) {
+  halves <- rbind(replace(whole, is.na(whole), 0L), ifelse(is.na(whole), NA, -(whole < 0)))
+  structure(readBin(writeBin(as.integer(halves), raw()), "double", length(whole)), class = "integer64")
+}
+some <- seq_len(n) %% 10 == 0
+signed <- sample(-50:50, n, replace = TRUE)
+gapped <- data.frame(
+  flag = replace(complete$flag, some, NA),
+  day = replace(complete$day, some, NA),
+  wait = as.difftime(replace(runif(n), some, NA), units = "mins"),
+  grade = addNA(replace(factor(complete$soil, ordered = TRUE), some, NA))
+)
+gapped$big <- as_integer64(replace(signed, some, NA))
+for (X in list(gapped, as.list(gapped))) {
+  result <- germane$select(X, signed + rnorm(n))
+  stopifnot(identical(result$features, "big"), any(grepl("150 missing cells", unlist(result$notes))))
+}
+for (target in gapped[c("flag", "day", "wait", "big")]) {
+  stopifnot(germane$select(complete["noise"], target)$n_rows == n - 30)
+}
+stopifnot(germane$select(gapped, "flag")$n_rows == n - 30)
+stopifnot(germane$Selector()$fit(gapped["big"], gapped$flag)$result_$n_rows == n - 30)
+
 # Whole numbers arrive as doubles, and a vector of one as a scalar.
 papers <- germane$select(
   table, y,

@@ -97,7 +97,7 @@ def test_output_holds_the_selection_and_the_target(cli, table):
         ("selct table.csv", "selct"),
         ("select absent.csv -t y", "Cannot read 'absent.csv': No such file"),
         ("select . -t y", "Cannot read '.'"),
-        ("select table.csv -t Y", "the nearest is 'y'"),
+        ("select table.csv -t yy", "the nearest is 'y'"),
         ("select table.csv -t y --alpha much", "--alpha"),
         ("select table.csv -t y --search sideways", "sideways"),
         ("select table.csv -t y --encoding none", "no encoding"),

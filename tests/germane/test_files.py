@@ -122,8 +122,7 @@ def test_two_sheets_with_the_target_need_a_choice(tmp_path):
     [
         ("", "no table"),
         (CLEAN.replace(",y", ",yield"), "no column 'y'; the nearest is 'yield'"),
-        (text(sep=";").replace(";y", ";Y"), "the nearest is 'Y'"),
-        ("1,2\n3,4\n", "numbers, not names"),
+        ("1,2\n3,4\n", "no header.*--no-header"),
         (CLEAN.replace("1234.5", "1234,5"), "Line 2 has 5 cells, but the header has 4"),
         (CLEAN.replace("1270.75", "1270,75"), "Line 3 has 5 cells, but the header has 4"),
         (CLEAN.replace("1270.75,", ""), "Line 3 has 3 cells, but the header has 4"),
@@ -133,7 +132,7 @@ def test_two_sheets_with_the_target_need_a_choice(tmp_path):
         (CLEAN.encode("cp1252"), "not in utf-8.*--encoding"),
         (CLEAN.encode("utf-16"), "--encoding"),
         (b"PAR1 and no more", "damaged"),
-        (b"PK\x03\x04 and no more", "not a readable .xlsx"),
+        (b"PK\x03\x04 and no more", "not a readable .xlsx workbook, which is not a table"),
         (b"\xd0\xcf\x11\xe0", "save it as"),
     ],
 )
