@@ -47,6 +47,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'germane' has no attribute {name!r}")
+    import_module("germane.extras").require_own_packages()
     return getattr(import_module(f"germane.{_HOMES[name]}"), name)
 
 

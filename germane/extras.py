@@ -1,6 +1,8 @@
-"""Optional dependencies."""
+"""Imports that can fail: optional dependencies, and our own packages where a user's file hides one."""
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 
 
@@ -18,3 +20,14 @@ def require(module: str, extra: str) -> ModuleType:
         raise MissingExtra(
             f"This needs {library}, from the extra germane[{extra}]: run `pip install {library}`."
         ) from None
+
+
+def require_own_packages() -> None:
+    """Python looks beside the script first, so a search.py there is imported in place of our `search`."""
+    home = Path(__file__).resolve().parents[1]
+    for package in ("relevance", "search", "stopping"):
+        origin = getattr(find_spec(package), "origin", None)
+        if origin and Path(origin).resolve() != home / package / "__init__.py":
+            raise ImportError(
+                f"{origin} hides the package {package!r} that germane needs: rename or move it."
+            )

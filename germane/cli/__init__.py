@@ -9,7 +9,7 @@ from concurrent.futures import BrokenExecutor
 import typer
 
 from germane.cli.commands import app
-from germane.extras import MissingExtra
+from germane.extras import require_own_packages
 from germane.wording import printable
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
@@ -20,10 +20,11 @@ def run(arguments: Sequence[str]) -> int:
     """Run a command, and return its exit status."""
     command = typer.main.get_command(app)
     try:
+        require_own_packages()
         return command.main(list(arguments) or ["--help"], "germane", standalone_mode=False) or 0
     except typer.Abort:
         return _INTERRUPTED
-    except (ValueError, TypeError, MissingExtra) as error:
+    except (ValueError, TypeError, ImportError) as error:
         return _refuse(error, _BAD_INPUT)
     except (OSError, BrokenExecutor, MemoryError) as error:
         return _refuse(str(error) or "There is not enough memory.", _FAILED)

@@ -27,6 +27,8 @@ _RULES = "conditional, size, rising, gain, permutation, t-test or max-permutatio
 
 def _ready_to_report(path: Path | None) -> Path | None:
     if path:
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise ValueError(f"A report is a web page, so its name must end in .html, unlike {str(path)!r}.")
         require("matplotlib", "plot")
         require("jinja2", "plot")
     return path
