@@ -30,6 +30,7 @@ _LABELLED = {  # the reader in pyreadstat, by the first bytes of a file
     "read_xport": re.compile(rb"HEADER RECORD\*{7}LIB"),
 }
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]|\x00{4}")  # no text has these
+_STRAY_SHARE = 0.005  # of them, that text may have all the same; compressed data have 0.1
 _UNREADABLE = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -75,7 +76,8 @@ def _read(opener: Opener, path: Path, request: Request) -> Source:
     is_wide_text = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "\n".encode(
         request.codec
     ).count(0)
-    if not is_wide_text and len(_CONTROL.findall(start)) > len(start) // 200 + 1:
+    is_binary = start.startswith(b"%PDF") or len(_CONTROL.findall(start)) > 1 + _STRAY_SHARE * len(start)
+    if is_binary and not is_wide_text:
         raise ValueError(NOT_A_TABLE.format("binary data"))
     return read_delimited(opener, request)
 

@@ -171,13 +171,13 @@ class _End:
 
     def is_apart(self) -> Mask:
         """Whether the values look like codes, and the step to the rest is longer than those that follow."""
-        looks = np.logical_and.accumulate(_looks_like_code(self.sign * self.ladder[:_MOST_CODES]))
-        is_outward = self.ladder[:_MOST_CODES] < 0  # 99 is no code at the low end of 200 to 300
-        return (
-            looks
-            & is_outward
-            & (self._distance > np.fmin(self.ladder[_NEIGHBOURS + 1 :], self.top) - self._edge)
-        )
+        outer = self.ladder[:_MOST_CODES]
+        codes = self.sign * outer
+        is_outward = outer < 0  # 99 is no code at the low end of 200 to 300
+        following = np.fmin(self.ladder[_NEIGHBOURS + 1 :], self.top) - self._edge
+        is_notorious = (codes <= -999) & np.isin(codes, _USUAL)  # the steps in a tail can be long too
+        is_step = self._distance > np.where(is_notorious, np.fmin(following, outer / -20), following)
+        return np.logical_and.accumulate(_looks_like_code(codes)) & is_outward & is_step
 
     def is_far(self) -> Mask:
         """Whether they are also far from the rest, or are the only negative values."""

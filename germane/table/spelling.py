@@ -154,7 +154,7 @@ def _accounting_zeros(texts: Sequence[str]) -> list[int]:
 
 def _refuse_mixed_currencies(name: Name, amounts: Sequence[str]) -> None:
     found = sorted({match[0].rstrip(".") for text in amounts if (match := _CURRENCY.search(text.strip()))})
-    if len(codes := [currency for currency in found if len(currency) == 3 and currency.isupper()]) > 1:
+    if len(codes := [currency for currency in found if re.fullmatch("[A-Z]{3}", currency)]) > 1:
         raise ValueError(
             f"Column {name!r} holds amounts in both {codes[0]} and {codes[1]}: "
             "convert them to one currency, or exclude the column."
