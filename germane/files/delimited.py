@@ -63,7 +63,8 @@ class _Body:
             layout = {"names": range(self.width), "index_col": False, **self.cut.dialect.options}
             options = {"low_memory": self.width < _WIDE, **options}
             try:
-                return pd.read_csv(text, keep_default_na=False, **layout, **options)
+                cells = pd.read_csv(text, keep_default_na=False, **layout, **options)
+                return cells if self.width < _WIDE else cells.copy()  # which joins the columns in blocks
             except pd.errors.DtypeWarning:  # read in pieces, a column came out as numbers here and text there
                 return self.parse(**options | {"low_memory": False})
             except (pd.errors.ParserError, pd.errors.ParserWarning):

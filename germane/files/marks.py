@@ -31,8 +31,10 @@ def file_mark(
     floats = np.flatnonzero(kinds == "f")
     values = np.abs(cells.iloc[:, floats].to_numpy(float))
     with np.errstate(invalid="ignore"):
-        are_decimals = (((values < 1) | (values >= 1000)) & (values % 1 > 0)).any(axis=0)
-    in_doubt = floats[~are_decimals & ((values >= 1) & (values < 1000)).any(axis=0)].tolist()
+        has_fraction = values % 1 > 0
+    are_decimals = (has_fraction & ((values < 1) | (values >= 1000))).any(axis=0)
+    may_mislead = (has_fraction | ((values >= 100) & (values < 1000))).any(axis=0)  # 961 beside 2.000
+    in_doubt = floats[may_mislead & ~are_decimals].tolist()
     columns = {
         j: [str(cell) for cell in cells[j].dropna().unique()] for j in np.flatnonzero(kinds == "O").tolist()
     }

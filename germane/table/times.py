@@ -104,8 +104,11 @@ def times(name: Name, texts: Sequence[str]) -> Times:
             f"Column {name!r} mixes the time zones {zones[0]} and {zones[1]}: write offsets, as in +01:00."
         )
     clocks = np.array([np.nan if stamp.day else stamp.clock for stamp in stamps], dtype=float)
+    instants = _instants(name, texts, stamps)
+    if not np.isnan(instants.seconds).any():
+        return instants
     readings = [
-        _instants(name, texts, stamps),
+        instants,
         Times(clocks, "duration" if (clocks >= 2 * _DAY).any() else "time of day"),
         Times(np.array([_elapsed(text) for text in texts]), "duration"),
     ]
@@ -150,7 +153,10 @@ def _elapsed(text: str) -> float:
 def _instants(name: Name, texts: Sequence[str], stamps: Sequence[_Stamp]) -> Times:
     # 10.03.04 is a date as well as a time of day
     stamps = [_Stamp(t) if _DOTTED.fullmatch(t) else stamp for t, stamp in zip(texts, stamps, strict=True)]
-    usual, other = (_in_forms(texts, stamps, forms) for forms in (_DAY_FIRST, _MONTH_FIRST))
+    usual = _in_forms(texts, stamps, _DAY_FIRST)
+    if all(text[:4].isdecimal() for text in texts):  # the year comes first
+        return usual
+    other = _in_forms(texts, stamps, _MONTH_FIRST)
     lead = np.isnan(other.seconds).sum() - np.isnan(usual.seconds).sum()
     differ = (lead == 0) & (np.abs(usual.seconds - other.seconds) > 0)
     for text, differs, value in zip(texts, differ, usual.seconds, strict=True):

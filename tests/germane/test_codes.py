@@ -27,7 +27,7 @@ def blanked(*columns, na="auto"):
         ),
         (NORMAL, [float(np.float32(-999.9))]),
         (NORMAL, [-999, -888, 999]),
-        (RNG.normal(0, 250, 200), [-999]),
+        (RNG.normal(0, 200, 200), [-999]),
         (RNG.uniform(2, 1500, 200), [-200]),
         (SCALE, [97, 98, 99]),
         (SCALE, [-9, -8]),

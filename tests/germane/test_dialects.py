@@ -235,7 +235,7 @@ def files(draw):
     return text, names, columns, names[target], False if top == "none" else None
 
 
-@settings(max_examples=200, report_multiple_bugs=False, phases=["generate"])
+@settings(max_examples=200)
 @given(files())
 def test_every_dialect_reads_back_what_was_written(tmp_path_factory, file):
     text, names, columns, target, header = file
