@@ -35,7 +35,7 @@ def _resident():
 
 
 def _forget_earlier_jobs():
-    """Hand back what they freed, which a job could use unseen. Say if the record of the peak was reset too."""
+    """Hand back what they freed, which a job could use unseen. Say if the peak's record was reset too."""
     gc.collect()
     with suppress(OSError, AttributeError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)

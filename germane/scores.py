@@ -13,13 +13,15 @@ import relevance
 from germane.arguments import Name
 from germane.methods.gaps import filled
 from germane.methods.names import Criterion, as_criterion, label
+from germane.methods.outcomes import for_criterion
 from germane.methods.rows import read
 from germane.notes import Note
 from germane.result.record import Record
 from germane.result.view import View
 from germane.run import Runtime
-from germane.table.data import Values
+from germane.table.data import Data, Values
 from germane.table.options import TableOptions
+from germane.table.reading import prepare
 from germane.wording import figure
 
 
@@ -60,7 +62,7 @@ def score_features(
     if data.names:
         with Runtime(criterion, threads=threads, executor=executor, progress=progress) as runtime:
             bind = runtime.bind(criterion)
-            score = bind(data.X, data.y, **data.layout)
+            score = bind(data.X, for_criterion(criterion, data), **data.layout)
             singles = score((), [(feature,) for feature in data.features])
         for name, value in zip(data.names, singles.tolist(), strict=True):
             scores |= dict.fromkeys((name, *data.twins.get(name, ())), value)
@@ -73,6 +75,8 @@ def score_features(
 def score_func(criterion: str | Criterion = "mi") -> Callable[[ArrayLike, ArrayLike], Values]:
     """A criterion, or its name, as the `score_func` of scikit-learn's `SelectKBest`: one score a column.
 
+    The target may be numbers or, for mutual information and the delta test, classes.
+
     Examples:
         >>> X = np.random.default_rng(0).normal(size=(300, 3))
         >>> int(score_func("mi")(X, np.abs(X[:, 2])).argmax())
@@ -82,4 +86,14 @@ def score_func(criterion: str | Criterion = "mi") -> Callable[[ArrayLike, ArrayL
 
 
 def _score_columns(criterion: Criterion, X: ArrayLike, y: ArrayLike) -> Values:
+    if np.asarray(y).dtype.kind not in "fiu" or hasattr(y, "cat"):
+        y = for_criterion(criterion, _target_alone(y))
     return relevance.scorer(criterion, X, y)((), [(column,) for column in range(np.shape(X)[1])])
+
+
+def _target_alone(y: ArrayLike) -> Data:
+    """A target as `select` reads it, beside a column that only numbers the rows."""
+    data = prepare(np.arange(len(np.asarray(y))), y)
+    if len(data) < len(np.asarray(y)):
+        raise ValueError("The target has gaps: leave those rows out first.")
+    return data

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 
 import numpy as np
+from attrs import astuple
 
 from germane.arguments import Columns, Groups
 from germane.methods import Ending, Method, method_for
@@ -27,6 +28,8 @@ def select(
     X: object,
     y: object,
     *,
+    event: object = None,
+    weights: object = None,
     alpha: float | None = None,
     seed: int = 0,
     max_features: int | None = None,
@@ -41,6 +44,7 @@ def select(
     categorical: Columns = (),
     groups: Groups = None,
     exclude: Columns = (),
+    coordinates: Columns = (),
     threads: int | None = None,
     executor: Executor | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -53,14 +57,18 @@ def select(
 
     Args:
         X: An array, a list of rows, a dict of columns, or a pandas, polars or Arrow frame.
-        y: The numeric target, or the name of the column of `X` that holds it.
+        y: The target, or the name of its column in `X`: numbers, or classes as text, a factor or
+            booleans. For several targets, a list of names, a frame or a 2-D array.
+        event: Makes `y` a time to an event. True where that was seen, and false where the row was
+            censored: values, or the name of their column.
+        weights: Sampling weights, or their column's name. Their scale means nothing; 0 leaves a row out.
         alpha: The accepted chance of adding any column that tells nothing more; by default, 0.05.
         seed: Fixes every random draw.
         max_features: The most features to select, those in `keep` included.
-        min_gain: The least gain, in nats, for which the default procedure adds a feature.
+        min_gain: The least gain, in nats, for which the default method adds a feature.
         keep: Columns that are selected from the start, and never leave.
-        method: A recipe such as `Stepwise()`, the default, or `Scored(...)`. The next three are shorthand for
-            one. `alpha`, `max_features` and `min_gain`, if given, replace its own.
+        method: A recipe such as `Stepwise()`, the default, or `Scored(...)`. The next three arguments are
+            shorthand for one. `alpha`, `max_features` and `min_gain`, if given, replace its own.
         criterion: A criterion of `relevance`, its name, or a function `(X, y) -> float`.
         search: A search of `search`, or its name.
         stop: A rule of `stopping`, or its name. For the stepwise search, a test.
@@ -69,6 +77,7 @@ def select(
         categorical: Columns whose numbers are codes without an order.
         groups: Columns that enter and leave together: lists of columns, or a dict of them by name.
         exclude: Columns to ignore.
+        coordinates: Two or three columns that place a row on a map.
         threads: The most threads to use; by default, all cores.
         executor: A `concurrent.futures.Executor` to spread the work over.
         checkpoint: A file that records the work done, from which the same call resumes.
@@ -99,6 +108,7 @@ def select(
             remarks=(*data.notes, *ending.notes),
             settings=Settings.of_run(options, seed, ending.parts) if ending.parts else settings,
             dependence=type(dependence).__name__.lower(),
+            targets=data.targets,
         )
 
     def salvage(error: BaseException) -> tuple[Result, str]:
@@ -137,7 +147,9 @@ def _cut_short(data: Data, steps: list[Step], error: BaseException) -> Ending:
 
 def _identity(data: Data, method: Method, settings: Settings) -> dict[str, object]:
     """What a checkpoint must share with a run to be of use to it."""
-    arrays = digest(data.X, data.y, data.labels, data.groups, data.categorical, data.times, data.names)
+    outcomes = [part for each in data.outcomes for part in astuple(each, recurse=False)]  # type: ignore[arg-type]
+    layout = data.groups, data.categorical, data.times, data.names, [each.kind for each in data.targets]
+    arrays = digest(data.X, *outcomes, data.weights, data.labels, layout)
     identity = {"data": arrays, **plain(settings)}
     if data.names and not is_ours(method):
         sample = data.take(np.arange(0, len(data), max(1, len(data) // _PROBE_ROWS)))

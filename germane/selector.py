@@ -43,6 +43,8 @@ class Selector(SelectorMixin, BaseEstimator):
     def __init__(
         self,
         *,
+        event: object = None,
+        weights: object = None,
         alpha: float | None = None,
         seed: int = 0,
         max_features: int | None = None,
@@ -57,11 +59,14 @@ class Selector(SelectorMixin, BaseEstimator):
         categorical: Columns = (),
         groups: Groups = None,
         exclude: Columns = (),
+        coordinates: Columns = (),
         threads: int | None = None,
         executor: Executor | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
         progress: bool | None = False,
     ) -> None:
+        self.event = event
+        self.weights = weights
         self.alpha = alpha
         self.seed = seed
         self.max_features = max_features
@@ -76,17 +81,25 @@ class Selector(SelectorMixin, BaseEstimator):
         self.categorical = categorical
         self.groups = groups
         self.exclude = exclude
+        self.coordinates = coordinates
         self.threads = threads
         self.executor = executor
         self.checkpoint = checkpoint
         self.progress = progress
 
-    def fit(self, X: object, y: object, rows: object = None) -> Self:
-        """Select on these data. Group labels passed here as `rows` follow the splits of cross-validation."""
+    def fit(
+        self, X: object, y: object, sample_weight: object = None, *, rows: object = None, event: object = None
+    ) -> Self:
+        """Select on these data. Weights, group labels and events passed here follow the splits of the rows.
+
+        For survival, `y` may also be a record array of events and times, as in scikit-survival.
+        """
         if not hasattr(X, "columns") and not isinstance(X, list):
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X, y, skip_check_array=True)
-        self.result_ = select(X, y, **self.get_params(deep=False) | ({} if rows is None else {"rows": rows}))
+        passed = {"weights": sample_weight, "rows": rows, "event": event}
+        own = {name: values for name, values in passed.items() if values is not None}
+        self.result_ = select(X, y, **self.get_params(deep=False) | own)
         return self
 
     def transform(self, X: object) -> object:
@@ -113,6 +126,7 @@ class Selector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
+        tags.target_tags.multi_output = True
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

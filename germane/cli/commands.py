@@ -58,7 +58,7 @@ def _print_version(wanted: bool) -> None:
 def _program(
     version: Annotated[bool, Option("--version", help="Print the version.", callback=_print_version)] = False,
 ) -> None:
-    """Which columns of a table matter for a numeric target, and how sure that is."""
+    """Which columns of a table matter for a target, and how sure that is."""
 
 
 @app.command()
@@ -95,7 +95,7 @@ def select(
                 job.deliver(partial_result)
             raise
     job.deliver(result, report)
-    for note in write(job.source, [*map(str, result.features), job.source.target]) if write else ():
+    for note in write(job.source, [*map(str, result.features), *job.roles()]) if write else ():
         tell(f"Note: {note}")
 
 
@@ -179,7 +179,7 @@ def validate(
     stop: Stop = None,
     report: Report = None,
 ) -> None:
-    """Select on training rows; compare test errors with all columns."""
+    """Select on training rows; compare test scores with all columns."""
     from germane.methods import method_for
 
     require("sklearn", "sklearn")

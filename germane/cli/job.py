@@ -18,6 +18,8 @@ from germane.wording import printable
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    import pandas as pd
+
     from germane.files.source import Source
     from germane.result.record import Record
 
@@ -34,7 +36,18 @@ class Job:
     """The options common to the commands. They are declared here once, and `table_command` adds them."""
 
     file: Annotated[str, Argument(metavar="FILE", help="CSV, TSV, Excel or Parquet; - for standard input.")]
-    target: Annotated[str, Option("--target", "-t", metavar="NAME", help="The numeric column to explain.")]
+    target: Annotated[
+        list[str],
+        Option("--target", "-t", metavar="NAME", help="The column to explain; once for each of several."),
+    ]
+    event: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="For a time to an event: the yes/no column that says it was seen, or NAME=VALUE.",
+        ),
+    ] = None
+    weights: Annotated[str | None, Option(metavar="NAME", help="The column of sampling weights.")] = None
     json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False
     columns: Annotated[Columns, columns_option("Use only these columns.")] = None
     exclude: Annotated[Columns, columns_option("Ignore these columns.")] = None
@@ -42,6 +55,7 @@ class Job:
         None
     )
     group: Annotated[Columns, columns_option("Columns that enter and leave together; once a group.")] = None
+    coordinates: Annotated[Columns, columns_option("Two or three columns that place a row on a map.")] = None
     rows: Annotated[str, Option(help="auto, independent, series, or the column of group labels.")] = "auto"
     missing: Annotated[str, Option(help="For gaps in features: fill, drop or refuse.")] = "fill"
     sheet: Annotated[str | None, Option(help="The sheet of a workbook, if several hold the target.")] = None
@@ -59,9 +73,33 @@ class Job:
 
         if self._source is None:
             self._source = read(
-                self.file, self.target, sheet=self.sheet, decimal=self.decimal, encoding=self.encoding
+                self.file, self.target[0], sheet=self.sheet, decimal=self.decimal, encoding=self.encoding
             )
         return self._source
+
+    @property
+    def targets(self) -> list[str]:
+        """The names of the targets, as the file spells them."""
+        return [self.source.target, *self.target[1:]]
+
+    def roles(self) -> list[str]:
+        """The columns that make up the outcome, and the weights."""
+        return [name for name in (*self.targets, self._event()[0], self.weights) if name is not None]
+
+    def _event(self) -> tuple[str | None, str | None]:
+        """The column of events, and the value that stands for one, if that was given."""
+        if self.event is None or self.event in self.source.frame.columns or "=" not in self.event:
+            return self.event, None
+        name, _, value = self.event.rpartition("=")
+        return name.rstrip("= "), value.strip()
+
+    def _frame(self) -> "pd.DataFrame":
+        from germane.table.target import where_equal
+
+        name, value = self._event()
+        if name is None or value is None:
+            return self.source.frame
+        return self.source.frame.assign(**{name: where_equal(self.source.frame, name, value)})
 
     def names(self, given: Columns) -> list[str]:
         """The columns that an option names. A column's own name may hold commas."""
@@ -90,13 +128,16 @@ class Job:
         """The data, and how to read its columns."""
         from germane.table.inputs import as_table
 
-        frame, exclude = self.source.frame, self.names(self.exclude)
+        frame, exclude = self._frame(), self.names(self.exclude)
         if self.columns:
-            wanted = set(as_table(frame).locate_all(self.names(self.columns)))
+            wanted = set(as_table(frame).locate_all(self.names(self.columns) + self.names(self.coordinates)))
             exclude += [name for position, name in enumerate(frame.columns) if position not in wanted]
         return {
             "X": frame,
-            "y": self.source.target,
+            "y": self.targets,
+            "event": self._event()[0],
+            "weights": self.weights,
+            "coordinates": self.names(self.coordinates),
             "exclude": exclude,
             "categorical": self.names(self.categorical),
             "groups": [self.names([members]) for members in self.group or ()],
@@ -114,7 +155,7 @@ class Job:
             from germane.report import page
 
             with replacing(report) as draft:
-                draft.write_text(page(result, self.source.frame, self.source.target), encoding="utf-8")
+                draft.write_text(page(result, self._frame(), self.targets), encoding="utf-8")
 
 
 def table_command(command: Callable[..., None]) -> Callable[..., None]:

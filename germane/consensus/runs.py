@@ -24,7 +24,7 @@ class _Run:
     seed: int
 
     def __call__(self, runtime: Runtime) -> Ending | None:
-        if np.ptp(self.data.y) == 0:  # a rare event may miss a subsample, which then tells nothing
+        if not self.data.target_varies:  # a rare event may miss a subsample, which then tells nothing
             return None
         *_, ending = self.method.run(self.data, self.rows, runtime, self.seed)
         return ending  # type: ignore[return-value]

@@ -12,6 +12,7 @@ from germane.consensus.result import Consensus, separations_of
 from germane.consensus.runs import Plan
 from germane.methods import Method, Scored, method_for
 from germane.methods.names import Criterion, Search, Stop
+from germane.methods.outcomes import for_criterion
 from germane.methods.rows import read
 from germane.result.settings import Settings
 from germane.run import Runtime
@@ -27,6 +28,8 @@ def ifsmir(
     X: object,
     y: object,
     *,
+    event: object = None,
+    weights: object = None,
     runs: int = 10,
     share: float = 0.6,
     fine: float = 0.8,
@@ -42,6 +45,7 @@ def ifsmir(
     categorical: Columns = (),
     groups: Groups = None,
     exclude: Columns = (),
+    coordinates: Columns = (),
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
@@ -78,6 +82,8 @@ def frequencies(
     X: object,
     y: object,
     *,
+    event: object = None,
+    weights: object = None,
     runs: int = 10,
     share: float = 0.8,
     fine: float = 0.8,
@@ -96,6 +102,7 @@ def frequencies(
     categorical: Columns = (),
     groups: Groups = None,
     exclude: Columns = (),
+    coordinates: Columns = (),
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
@@ -126,7 +133,7 @@ def _choose_k(data: Data, rows: stopping.Rows, plan: Plan, seed: int, runtime: R
     return stopping.choose_k(
         {k: partial(relevance.scorer, relevance.MutualInformation(k=k), threads=1) for k in ks},
         data.X,
-        data.y,
+        for_criterion(relevance.MutualInformation(), data),
         **data.layout,
         rows=rows,
         seed=seed,

@@ -13,6 +13,7 @@ from germane.grid.ratings import summary
 from germane.grid.result import Grid, Point
 from germane.methods.gaps import filled
 from germane.methods.names import Criterion, as_criterion, label
+from germane.methods.outcomes import numbers
 from germane.methods.rows import read
 from germane.notes import Note
 from germane.result.settings import Reading
@@ -32,6 +33,8 @@ def reading_grid(
     y: object,
     criteria: Criteria | None = None,
     *,
+    event: object = None,
+    weights: object = None,
     repeats: int = 10,
     max_features: int = 6,
     max_rows: int = 2000,
@@ -41,6 +44,7 @@ def reading_grid(
     categorical: Columns = (),
     groups: Groups = None,
     exclude: Columns = (),
+    coordinates: Columns = (),
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
@@ -104,7 +108,9 @@ def _sample(
     n, notes = len(data), []
     if n < 2 * FEWEST_ROWS:
         raise ValueError(f"The reading grid needs at least {2 * FEWEST_ROWS} rows, but the table has {n}.")
-    trial = Trial(bound(criterion), data.X, data.y, rows=rows, seed=seed, **data.layout)
+    trial = Trial(
+        bound(criterion), data.X, numbers(data, "The reading grid"), rows=rows, seed=seed, **data.layout
+    )
     if n > max_rows:
         trial = trial.subsample(max_rows / n, np.random.default_rng(seed))
         notes.append(Note("sample", f"Measured on {len(trial.y):,} of the {n:,} rows."))

@@ -26,7 +26,7 @@ def read(X: object, y: object, options: TableOptions, seed: int) -> tuple[Data, 
         return data, stopping.Grouped(data.labels)
     if options.row_kind == "series":
         return data, stopping.Series()
-    rows = stopping.infer_rows(filled(data, seed).X, data.y, categorical=data.categorical)
+    rows = stopping.infer_rows(filled(data, seed).X, data.y.values, categorical=data.categorical)
     return data.noted(Note("rows", SERIES if isinstance(rows, stopping.Series) else INDEPENDENT)), rows
 
 
@@ -34,7 +34,7 @@ def _without_copies(data: Data) -> Data:
     gaps = np.isnan(data.X)
     X = np.where(gaps, np.finfo(float).min, data.X) if gaps.any() else data.X  # one gap equals another
     X = X if data.labels is None else np.column_stack([X, data.labels])
-    kept = stopping.original_rows(X, data.y)
+    kept = stopping.original_rows(X, data.y.values)
     if not (copies := len(data) - len(kept)):
         return data
     if len(kept) < 3:

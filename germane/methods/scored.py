@@ -12,6 +12,7 @@ from germane.methods import names
 from germane.methods.gaps import filled
 from germane.methods.method import Ending, Method
 from germane.methods.names import Criterion, Search
+from germane.methods.outcomes import for_criterion
 from germane.notes import Note
 from germane.result import Feature, Step
 from germane.result.settings import Parts
@@ -70,6 +71,7 @@ class Scored(Method):
                 f"A backward search starts from all {data.X.shape[1]} columns, which fit any {len(data)} "
                 "rows exactly, so R² cannot tell them apart; use a forward search."
             )
+        for_criterion(self.criterion, data)
         return filled(data, seed)
 
     def parts(self) -> Parts:
@@ -84,13 +86,14 @@ class Scored(Method):
         )
 
     def probe(self, data: Data) -> Values:
-        score = relevance.scorer(self.criterion, data.X, data.y, **data.layout)
+        score = relevance.scorer(self.criterion, data.X, for_criterion(self.criterion, data), **data.layout)
         return score((), [(feature,) for feature in data.features[:3]])
 
     def run(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Iterator[Step | Ending]:
         bind, rule = runtime.bind(self.criterion), self._limited_rule()
-        score = bind(data.X, data.y, **data.layout)
-        trial = stopping.Trial(bind, data.X, data.y, rows=rows, seed=seed, **data.layout)
+        y = for_criterion(self.criterion, data)
+        score = bind(data.X, y, **data.layout)
+        trial = stopping.Trial(bind, data.X, y, rows=rows, seed=seed, **data.layout)
         persist = names.bare(self.search) is searches.exhaustive
         entries: dict[int, Step | None] = {}
         held, refused = data.keep, None

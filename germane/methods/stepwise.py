@@ -14,6 +14,7 @@ from germane.methods.binding import MakeTest, Test, made, takes_criterion
 from germane.methods.gaps import filled
 from germane.methods.method import Ending, Method
 from germane.methods.names import Criterion, Search
+from germane.methods.outcomes import for_test, numbers
 from germane.notes import Note
 from germane.result import Feature, Step
 from germane.result.settings import Parts
@@ -106,9 +107,23 @@ class Stepwise(Method):
         self, data: Data, rows: stopping.Rows, seed: int, map: Callable[..., Iterable[object]]
     ) -> Test:
         bind = partial(relevance.scorer, self.criterion, threads=1)
-        offered = {"bind": bind, **data.layout, "rows": rows, "seed": seed, "map": map}
+        offered = {
+            "bind": bind,
+            **data.layout,
+            "rows": rows,
+            "seed": seed,
+            "map": map,
+            "weights": data.weights,
+        }
         needed = ["groups"] if len(data.groups) < data.X.shape[1] else []
-        return made(self.test, data.X, data.y, offered, needed)
+        needed += [] if data.weights is None else ["weights"]
+        return made(
+            self.test,
+            data.X,
+            numbers(data, "The test") if takes_criterion(self.test) else for_test(data),
+            offered,
+            needed,
+        )
 
 
 def _step(data: Data, finding: searches.Finding, subset: Subset, added: Subset, removed: Subset = ()) -> Step:

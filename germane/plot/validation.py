@@ -5,19 +5,24 @@ import numpy as np
 from germane.plot import canvas
 from germane.plot.canvas import INK, Axes, text
 from germane.validation import Validation
+from germane.validation.result import HIGHER_IS_BETTER
 
 
 def errors(result: Validation, ax: Axes | None = None) -> Axes:
-    """The test error of each model on each subset, against that of always predicting the mean."""
+    """The test score of each model on each subset, against that without any column."""
     ax = canvas.axes(ax, canvas.height_for(2 * len(result.subsets) + 1))
-    places, marks = np.arange(len(result.subsets)), {}
+    places, marks, count = np.arange(len(result.subsets)), {}, len(result.subsets[0].fits)
     for index, fits in enumerate(zip(*(subset.fits for subset in result.subsets), strict=True)):
-        lengths = [fit.rmse for fit in fits]
-        marks[fits[0].model] = ax.barh(places + 0.25 * (index - 1), lengths, 0.23, color=canvas.colour(index))
-    marks["the mean"] = ax.axvline(result.baseline, color=INK, linestyle="--", linewidth=1)
+        centres, lengths = places + 0.75 * (index - (count - 1) / 2) / count, [fit.score for fit in fits]
+        marks[text(fits[0].model, 28)] = ax.barh(centres, lengths, 0.69 / count, color=canvas.colour(index))
+    baseline = "the mean" if result.metric == "RMSE" else "no column"
+    marks[baseline] = ax.axvline(result.baseline, color=INK, linestyle="--", linewidth=1)
     canvas.label_lines(ax, [f"{text(subset.name, 22)} ({len(subset.features)})" for subset in result.subsets])
     canvas.legend(ax, list(marks.values()), list(marks), columns=4)
-    ax.set_xlabel(f"test RMSE of {text(result.target)} (shorter is better)")
+    better = "longer" if result.metric in HIGHER_IS_BETTER else "shorter"
+    ax.set_xlabel(f"test {result.metric} of {text(result.target)} ({better} is better)")
+    if result.metric in HIGHER_IS_BETTER:
+        ax.set_xlim(0, 1)
     return ax
 
 
@@ -26,6 +31,8 @@ def costs(result: Validation, ax: Axes | None = None, *, model: str = "gradient 
     if model not in ("gradient descent", "network"):
         raise ValueError(f"Only 'gradient descent' and 'network' have a cost curve, not {model!r}.")
     ax, lines = canvas.axes(ax), {}
+    if not any(fit.model == model for fit in result.subsets[0].fits):
+        return canvas.blank(ax, "These models have no cost curve.")
     for index, subset in enumerate(result.subsets):
         if cost := next(fit.cost for fit in subset.fits if fit.model == model):
             (lines[subset.name],) = ax.plot(range(1, len(cost) + 1), cost, color=canvas.colour(index))

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 __all__ = ["page"]
 
 
-def page(result: Record, X: object = None, y: object = None) -> str:
+def page(
+    result: Record, X: object = None, y: object = None, *, event: object = None, weights: object = None
+) -> str:
     """The HTML for a result of `select`, `ifsmir`, `frequencies`, `reading_grid` or `validate`.
 
     Args:
@@ -27,8 +29,10 @@ def page(result: Record, X: object = None, y: object = None) -> str:
         X: The table that `select` was given. With it the page shows the target against each selected column,
             and so shows some of the data.
         y: Its target.
+        event: Its `event`, unless that was the name of a column.
+        weights: The same for its `weights`.
     """
-    drawn = pictures(result, X, y)
+    drawn = pictures(result, X, y, event=event, weights=weights)
     template = _templates().get_template(f"{result.kind}.html")
     settings = {name: value for name, value in plain(result)["settings"].items() if value not in (None, [])}
     return template.render(result=result, pictures=drawn, settings=settings)

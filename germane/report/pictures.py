@@ -22,17 +22,17 @@ MOST_PANELS = 48
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "germane", "font.size": 8.5}
 
 
-def pictures(result: object, X: object, y: object) -> dict[str, str]:
+def pictures(result: object, X: object, y: object, **roles: object) -> dict[str, str]:
     """Each picture that suits the result, by name."""
     with require("matplotlib.style", "plot").context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser sets the text, with its own fonts
-        return {name: _url(np.ravel(axes)[0]) for name, axes in _draw(result, X, y)}
+        return {name: _url(np.ravel(axes)[0]) for name, axes in _draw(result, X, y, roles)}
 
 
-def _draw(result: object, X: object, y: object) -> Drawn:
+def _draw(result: object, X: object, y: object, roles: dict[str, object]) -> Drawn:
     match result:
         case Result():
-            return _selection(result, X, y)
+            return _selection(result, X, y, roles)
         case Consensus():
             return _consensus(result)
         case Grid():
@@ -56,10 +56,10 @@ def _url(ax: Axes) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}"
 
 
-def _selection(result: Result, X: object, y: object) -> Drawn:
+def _selection(result: Result, X: object, y: object, roles: dict[str, object]) -> Drawn:
     if result.features and X is not None:
         shape, height = panel_layout(min(len(result.features), MOST_PANELS))
-        yield "relations", plot.relations(result, X, y, _axes(height, shape))
+        yield "relations", plot.relations(result, X, y, _axes(height, shape), **roles)
     if result.steps or result.rejected:
         yield "path", plot.path(result, _axes(height_for(len(result.steps) + 1)))
 
@@ -87,6 +87,7 @@ def _grid(result: Grid) -> Drawn:
 
 def _validation(result: Validation) -> Drawn:
     yield "errors", plot.errors(result, _axes(height_for(2 * len(result.subsets) + 1)))
-    left, right = _axes(2.8, (1, 2))
-    share_legend([plot.costs(result, left), plot.costs(result, right, model="network")])
-    yield "costs", left
+    if any(fit.cost for fit in result.subsets[-1].fits):
+        left, right = _axes(2.8, (1, 2))
+        share_legend([plot.costs(result, left), plot.costs(result, right, model="network")])
+        yield "costs", left

@@ -2,5 +2,6 @@
 
 from germane.notes import Note
 from germane.result.selection import Feature, Result, Step
+from germane.table.target import Target
 
-__all__ = ["Feature", "Note", "Result", "Step"]
+__all__ = ["Feature", "Note", "Result", "Step", "Target"]

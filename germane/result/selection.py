@@ -9,10 +9,11 @@ from attrs import field, frozen
 from germane import wording
 from germane.arguments import Name
 from germane.notes import Note
-from germane.result.record import Record
+from germane.result.record import SPARSE, Record
 from germane.result.settings import Settings
 from germane.result.view import View
 from germane.table.data import Data
+from germane.table.target import Target
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,6 +75,7 @@ class Feature:
         p_value: Its p-value, if it was tested.
         stand_ins: Other features that could take its place.
         kept: Whether `keep` put it in the selection.
+        targets: Of several targets, those for which it matters.
     """
 
     name: Name
@@ -83,6 +85,7 @@ class Feature:
     p_value: float | None = field(converter=_finite)
     stand_ins: tuple[Name, ...]
     kept: bool
+    targets: tuple[Name, ...] = field(default=(), metadata=SPARSE)
 
     @staticmethod
     def of(
@@ -91,6 +94,7 @@ class Feature:
         gain: float | None = None,
         p_value: float | None = None,
         stand_ins: Iterable[int] = (),
+        targets: Iterable[int] = (),
     ) -> "Feature":
         """A feature of `data`. Its exact copies stand in for it too."""
         name = data.names[feature]
@@ -103,6 +107,7 @@ class Feature:
             p_value,
             others,
             feature in data.keep,
+            tuple(data.targets[target].name for target in targets),
         )
 
 
@@ -111,7 +116,7 @@ class Result(Record):
     """A selection, and how it came about. It prints as a table.
 
     Attributes:
-        target: The name of the target.
+        target: The name of the target, or those of several between commas.
         n_rows: The number of rows used.
         n_candidates: The number of features that could have been selected.
         selected: Each selected feature, in order of entry.
@@ -122,6 +127,7 @@ class Result(Record):
         remarks: What was left out, reinterpreted or decided. `notes` has the same as sentences.
         settings: How the table was read and what ran, the seed among them.
         dependence: How the rows were taken, such as "independent", "series" or "grouped".
+        targets: How each target was read.
     """
 
     kind: ClassVar[str] = "select"
@@ -138,6 +144,7 @@ class Result(Record):
     remarks: tuple[Note, ...]
     settings: Settings
     dependence: str | None = None
+    targets: tuple[Target, ...] = ()
 
     @property
     def features(self) -> list[Name]:
@@ -155,11 +162,18 @@ class Result(Record):
         return {feature.name: list(feature.stand_ins) for feature in self.selected if feature.stand_ins}
 
     def to_frame(self) -> "pd.DataFrame":
-        """A pandas frame with a row for each selected feature: feature, gain, p_value and stand_ins."""
+        """A pandas frame with a row for each selected feature: feature, gain, p_value and stand_ins.
+
+        Of several targets, a column `targets` names those for which each feature matters.
+        """
         import pandas as pd
 
         rows = [(f.name, f.gain, f.p_value, ", ".join(map(str, f.stand_ins))) for f in self.selected]
         frame = pd.DataFrame(rows, columns=["feature", "gain", "p_value", "stand_ins"], dtype=object)
+        if len(self.targets) > 1:
+            frame["targets"] = pd.Series(
+                [", ".join(map(str, f.targets)) for f in self.selected], dtype=object
+            )
         return frame.astype({"gain": float, "p_value": float})  # text stays `object`, which R can convert
 
     def view(self) -> View:
@@ -169,6 +183,7 @@ class Result(Record):
             "feature": [f"{f.name} (kept)" if f.kept else str(f.name) for f in self.selected],
             "gain": [wording.figure(f.gain) for f in self.selected],
             "p-value": [wording.p_value(f.p_value) for f in self.selected],
+            "matters for": [_some(f.targets) for f in self.selected],
             "stand-ins": [_some(f.stand_ins) for f in self.selected],
         }
         shown = {heading: cells for heading, cells in columns.items() if any(cells) or heading == "feature"}

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from attrs import asdict, frozen
+from attrs import asdict, field, frozen
 
 from germane.arguments import Columns, Name, several
+from germane.result.record import SPARSE
 from germane.table.inputs import as_name
 from germane.table.options import TableOptions
 from stopping import whole
@@ -20,6 +21,9 @@ class Reading:
     categorical: tuple[Name, ...]
     groups: tuple[tuple[Name, ...], ...]
     exclude: tuple[Name, ...]
+    event: str | None = field(default=None, metadata=SPARSE)
+    weights: str | None = field(default=None, metadata=SPARSE)
+    coordinates: tuple[Name, ...] = field(default=(), metadata=SPARSE)
 
     @staticmethod
     def of(options: TableOptions, seed: int) -> "Reading":
@@ -31,6 +35,9 @@ class Reading:
             categorical=_names(options.categorical),
             groups=tuple(map(_names, groups)),
             exclude=_names(options.exclude),
+            event=_column(options.event),
+            weights=_column(options.weights),
+            coordinates=_names(options.coordinates),
         )
 
 
@@ -62,6 +69,11 @@ class Settings(Reading):
     def of_run(options: TableOptions, seed: int, parts: Parts) -> "Settings":
         reading = asdict(Reading.of(options, seed), recurse=False)
         return Settings(**reading, **asdict(parts), keep=_names(options.keep))
+
+
+def _column(given: object) -> str | None:
+    """The name of a column, or the word "values" for one that was passed beside the table."""
+    return given if given is None or isinstance(given, str) else "values"
 
 
 def _names(columns: Columns) -> tuple[Name, ...]:

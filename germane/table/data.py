@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from germane.arguments import Name
 from germane.notes import Note
-from stopping import by_first_appearance
+from germane.table.target import Target
+from stopping import Outcome, Several, Survival, by_first_appearance
 
 Values = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -29,7 +30,8 @@ class Data:
 
     Attributes:
         X: Rows by columns, with NaN for gaps. A categorical column holds level codes from 0.
-        y: The target, which has no gaps.
+        y: What is to be explained. It has no gaps.
+        targets: The name of each target in `y`, and how it was read.
         groups: For each feature, its columns in `X`.
         categorical: The columns of `X` that hold level codes.
         times: The columns of `X` that hold instants, in seconds since 1970.
@@ -37,7 +39,8 @@ class Data:
         positions: For each feature, its columns in the user's table.
         header: The names of all columns of the user's table.
         source_rows: For each row, its position in the user's table.
-        target: What the user calls `y`.
+        weights: For each row, its sampling weight; these are positive, with a mean of 1. None if equal.
+        coordinates: The columns of `X` that were declared to place a row on a map.
         labels: For each row, a code from 0 for its group (well, patient), or None.
         notes: What was left out or reinterpreted.
         twins: For the name of a feature, the exact copies of it that were left out.
@@ -46,7 +49,8 @@ class Data:
     """
 
     X: Values
-    y: Values
+    y: Outcome
+    targets: tuple[Target, ...]
     groups: tuple[Subset, ...]
     categorical: Subset
     times: Subset
@@ -54,7 +58,8 @@ class Data:
     positions: tuple[Subset, ...]
     header: tuple[Name, ...]
     source_rows: Indices
-    target: str = "y"
+    weights: Values | None = None
+    coordinates: Subset = ()
     labels: Indices | None = None
     notes: tuple[Note, ...] = ()
     twins: Mapping[Name, tuple[Name, ...]] = field(factory=dict)
@@ -63,6 +68,23 @@ class Data:
 
     def __len__(self) -> int:
         return len(self.X)
+
+    @property
+    def target(self) -> str:
+        """What the user calls `y`."""
+        return ", ".join(str(target.name) for target in self.targets)
+
+    @property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """The outcome of each target."""
+        return self.y.outcomes if isinstance(self.y, Several) else (self.y,)
+
+    @property
+    def target_varies(self) -> bool:
+        """Whether there is anything to explain. On some of the rows, a rare class or event may be absent."""
+        if isinstance(self.y, Survival):
+            return bool(self.y.event.any() and (np.ptp(self.y.time) or not self.y.event.all()))
+        return any(np.ptp(outcome.values) for outcome in self.outcomes)
 
     @property
     def layout(self) -> Layout:
@@ -96,7 +118,10 @@ class Data:
         for column in self.categorical:
             recode(X[:, column])
         labels = None if self.labels is None else by_first_appearance(self.labels[rows])
-        return evolve(self, X=X, y=self.y[rows], labels=labels, source_rows=self.source_rows[rows])
+        weights = None if self.weights is None else self.weights[rows] / self.weights[rows].mean()
+        return evolve(
+            self, X=X, y=self.y.take(rows), labels=labels, weights=weights, source_rows=self.source_rows[rows]
+        )
 
     def require_features(self) -> None:
         """Refuse a table that has nothing left to measure."""

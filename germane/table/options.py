@@ -28,6 +28,9 @@ class TableOptions:
     groups: Groups = None
     exclude: Columns = ()
     keep: Columns = ()
+    event: object = None
+    weights: object = None
+    coordinates: Columns = ()
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "TableOptions":

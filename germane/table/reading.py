@@ -6,19 +6,20 @@ import numpy as np
 from attrs import define, field
 from numpy.typing import NDArray
 
-from germane.arguments import Groups, Name
+from germane.arguments import Columns, Groups, Name
 from germane.notes import Note
 from germane.table import screening
-from germane.table.cells import Kind, interpret, interpret_target
+from germane.table.cells import Kind, interpret
 from germane.table.data import Data, Values, recode
 from germane.table.features import Features, features_of
 from germane.table.inputs import Table, as_table
-from germane.table.options import ROW_KINDS, TableOptions
+from germane.table.options import TableOptions
+from germane.table.roles import Roles, roles_of
+from germane.table.screening import MAX_VALUE
 from germane.wording import counted, listed
 from stopping import by_first_appearance
 
 MIN_ROWS = 10
-MAX_VALUE = 1e150  # sums of squares must stay finite
 _ROW_NAMES = ("", "Unnamed: 0")  # the heading that R and pandas leave above their row names
 _MOST_LISTED = 10
 
@@ -29,12 +30,14 @@ def prepare(X: object, y: object, options: TableOptions = TableOptions()) -> Dat
     Constants, identifiers and exact copies are left out, with a note. Gaps and repeated rows stay.
     """
     table = as_table(X)
-    draft = _Draft(table, set(table.locate_all(options.exclude)), table.locate_all(options.keep))
-    draft.read_target(y)
-    if options.row_kind is None:
-        draft.read_labels(options.rows)
+    roles = roles_of(table, y, options)
+    set_aside = {*table.locate_all(options.exclude), *roles.taken}
+    draft = _Draft(table, roles, set_aside, table.locate_all(options.keep), notes=list(roles.notes))
     draft.read_columns(set(table.locate_all(options.categorical)), options.groups)
-    draft.drop_rows(np.isnan(draft.y), f"without a value of {draft.target!r}")
+    draft.read_coordinates(options.coordinates)
+    for unusable, which in roles.unusable_rows():
+        draft.drop_rows(unusable[draft.roles.source_rows], which)
+    draft.roles.check()
     draft.leave_out_useless()
     if options.missing != "fill":
         draft.remove_gaps(refuse=options.missing == "refuse")
@@ -47,41 +50,17 @@ class _Draft:
     """Data in the making. Columns stay at their positions in the table until `finish`."""
 
     table: Table
+    roles: Roles
     set_aside: set[int]
     keep: tuple[int, ...]
-    target: str = "y"
-    y: Values = field(init=False)
     X: Values = field(init=False)
-    labels: Values | None = None
-    source_rows: NDArray[np.intp] = field(init=False)
+    coordinates: tuple[int, ...] = ()
     kinds: dict[int, Kind] = field(factory=dict)
     instants: set[int] = field(factory=set)
     features: Features = field(factory=dict)
     twins: dict[Name, tuple[Name, ...]] = field(factory=dict)
     constants: list[Name] = field(factory=list)
     notes: list[Note] = field(factory=list)
-
-    def read_target(self, y: object) -> None:
-        name = y if isinstance(y, str) else getattr(y, "name", None)
-        self.target = "y" if name is None or name == "" else str(name)
-        self.y = interpret_target(self.target, self._own_or_given(y, "y"))
-        self.source_rows = np.arange(len(self.y))
-        _check_magnitude(self.target, self.y)
-
-    def read_labels(self, rows: object) -> None:
-        if isinstance(rows, str) and rows not in self.table.names:
-            raise ValueError(f"rows must be {listed(ROW_KINDS)}, group labels or a column, not {rows!r}.")
-        self.labels = interpret("rows", self._own_or_given(rows, "rows"), categorical=True).values
-        if (unlabelled := np.isnan(self.labels) & ~np.isnan(self.y)).any():
-            raise ValueError(f"Data row {unlabelled.argmax() + 1} has no group label.")
-
-    def _own_or_given(self, column: object, role: str) -> object:
-        """A column of the table by name, which is then no feature, or one passed beside it."""
-        if not isinstance(column, str):
-            return self.table.beside(column, role)
-        position = self.table.locate(column)
-        self.set_aside.add(position)
-        return self.table.columns[position]
 
     def _note(self, kind: str, text: str, *columns: Name) -> None:
         self.notes.append(Note(kind, text, columns))
@@ -106,7 +85,16 @@ class _Draft:
                 text = f"In {names[j]!r}, these count as two levels: {listed(column.lookalikes)}."
                 self._note("spelling", text, names[j])
         for j in np.flatnonzero(np.maximum(*np.abs(_ranges(self.X))) > MAX_VALUE).tolist():
-            _check_magnitude(names[j], self.X[:, j])
+            screening.check_magnitude(names[j], self.X[:, j])
+
+    def read_coordinates(self, coordinates: Columns) -> None:
+        self.coordinates = self.table.locate_all(coordinates)
+        if len(self.coordinates) not in (0, 2, 3):
+            raise ValueError(f"coordinates takes two or three columns, not {len(self.coordinates)}.")
+        for j in self.coordinates:
+            if self.kinds.get(j) != "number":
+                why = "does not hold numbers" if j in self.kinds else "is excluded, or not a feature"
+                raise ValueError(f"Column {self.table.names[j]!r} cannot be a coordinate: it {why}.")
 
     def _columns(self) -> list[int]:
         return [column for columns in self.features.values() for column in columns]
@@ -115,13 +103,12 @@ class _Draft:
         if unwanted.any():
             self._note("rows_left_out", f"Left out {counted(int(unwanted.sum()), 'row')} {which}.")
             self.X = np.compress(~unwanted, self.X.T, axis=1).T
-            self.y, self.source_rows = self.y[~unwanted], self.source_rows[~unwanted]
-            self.labels = None if self.labels is None else self.labels[~unwanted]
-        if len(self.y) < MIN_ROWS:
+            self.roles = self.roles.take(~unwanted)
+        if len(self.roles) < MIN_ROWS:
             after = f" after leaving out those {which}" if unwanted.any() else ""
-            raise ValueError(f"At least {MIN_ROWS} rows are needed; there are {len(self.y)} samples{after}.")
-        if self.y.min() == self.y.max():
-            raise ValueError(f"The target {self.target!r} is constant, so no column can tell anything of it.")
+            raise ValueError(
+                f"At least {MIN_ROWS} rows are needed; there are {len(self.roles)} samples{after}."
+            )
 
     def leave_out_useless(self) -> None:
         low, high = _ranges(self.X)
@@ -156,7 +143,7 @@ class _Draft:
             row, column = np.unravel_index(gaps.argmax(), gaps.shape)
             raise ValueError(
                 f"Column {self.table.names[columns[column]]!r} has no value in data row "
-                f"{self.source_rows[row] + 1}, and missing is set to 'refuse'."
+                f"{self.roles.source_rows[row] + 1}, and missing is set to 'refuse'."
             )
         self.drop_rows(gaps.sum(axis=1) > 0, "with a missing cell")
         self.leave_out_useless()
@@ -182,23 +169,30 @@ class _Draft:
     def finish(self) -> Data:
         columns = self._columns()
         X = self.X if columns == list(range(self.X.shape[1])) else self.X.T[columns].T
+        (y, targets), labels = self.roles.outcome(), self.roles.labels
         places = iter(range(len(columns)))
         return Data(
             X=X,
-            y=self.y,
+            y=y,
             groups=tuple(tuple(next(places) for _ in own) for own in self.features.values()),
             categorical=tuple(i for i, j in enumerate(columns) if self.kinds[j] == "category"),
             times=tuple(i for i, j in enumerate(columns) if j in self.instants),
             names=tuple(self.features),
             positions=tuple(self.features.values()),
-            target=self.target,
-            labels=None if self.labels is None else by_first_appearance(self.labels),
-            notes=(*self.notes, *self._remarks([self.table.names[j] for j in columns], X)),
+            targets=targets,
+            weights=self.roles.relative_weights(),
+            coordinates=tuple(columns.index(j) for j in self.coordinates if j in columns),
+            labels=None if labels is None else by_first_appearance(labels),
+            notes=(
+                *(note for target in targets for note in target.notes()),
+                *self.notes,
+                *self._remarks([self.table.names[j] for j in columns], X),
+            ),
             header=self.table.names,
             twins=self.twins,
             constants=tuple(self.constants),
             keep=self._kept_features(),
-            source_rows=self.source_rows,
+            source_rows=self.roles.source_rows,
         )
 
     def _kept_features(self) -> tuple[int, ...]:
@@ -212,7 +206,8 @@ class _Draft:
         for kind, plural in kinds.items():
             if columns := [self.table.names[j] for j in self._of_kind(kind)]:
                 yield Note(kind, f"Read as {plural}: {listed(columns)}.", columns)
-        if alike := [names[j] for j in screening.disguises(X, self.y)]:
+        found = {j for target in self.roles.targets.values() for j in screening.disguises(X, target.values)}
+        if alike := [names[j] for j in sorted(found)]:
             text = f"{listed(alike)} may be the target in disguise: the rows rank exactly as by the target."
             yield Note("disguise", text, alike)
 
@@ -220,11 +215,3 @@ class _Draft:
 def _ranges(X: Values) -> tuple[Values, Values]:
     """The least and greatest value of each column; for one without values, MAX_VALUE and its negative."""
     return np.fmin.reduce(X, axis=0, initial=MAX_VALUE), np.fmax.reduce(X, axis=0, initial=-MAX_VALUE)
-
-
-def _check_magnitude(name: Name, values: Values) -> None:
-    if (huge := np.abs(values) > MAX_VALUE).any():
-        raise ValueError(
-            f"Column {name!r} has {values[huge.argmax()]:g} in data row {huge.argmax() + 1}: "
-            f"values must be finite, and at most {MAX_VALUE:g} in size."
-        )

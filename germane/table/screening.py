@@ -6,8 +6,11 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from germane.arguments import Name
+
 Values = NDArray[np.float64]
 
+MAX_VALUE = 1e150  # sums of squares must stay finite
 IDENTIFIER_SHARE = 0.8  # with more levels than this share of its cells, a category names rows
 _GLANCE = 64  # rows that rule nearly every column out as the target in disguise
 
@@ -40,3 +43,12 @@ def _same_order(X: Values, y: Values) -> NDArray[np.bool_]:
     order = np.argsort(y)
     rises, target_rises = np.sign(np.diff(X[order], axis=0)), np.sign(np.diff(y[order]))[:, None]
     return (rises == target_rises).all(axis=0) | (rises == -target_rises).all(axis=0)
+
+
+def check_magnitude(name: Name, values: Values) -> None:
+    """Refuse a column that is not finite, or too large to compute with."""
+    if (huge := np.abs(values) > MAX_VALUE).any():
+        raise ValueError(
+            f"Column {name!r} has {values[huge.argmax()]:g} in data row {huge.argmax() + 1}: "
+            f"values must be finite, and at most {MAX_VALUE:g} in size."
+        )

@@ -1,10 +1,13 @@
 """Columns as inputs for a model, with scales, levels and the values for gaps from the training rows alone."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from germane.table.data import Data, Indices, Subset, Values
+
+Predict = Callable[[Values], Values]
 
 
 class Parts(NamedTuple):
@@ -38,8 +41,3 @@ def _encoded(column: Parts, *, categorical: bool) -> Parts:
     if not seen.size or not np.ptp(seen):
         return Parts(*(part[:, :0] for part in wide))
     return Parts(*(np.nan_to_num((part - seen.mean(axis=0)) / seen.std(axis=0)) for part in wide))
-
-
-def rmse(predicted: Values | float, y: Values) -> float:
-    """The root mean squared error."""
-    return float(np.sqrt(np.mean((predicted - y) ** 2)))

@@ -1,10 +1,15 @@
 """`validate`: split the rows, resolve each subset on the training part, and fit the models."""
 
-from collections.abc import Iterator, Mapping
+import inspect
+import operator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
+from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
+from attrs import evolve
 
 from germane.arguments import Columns, Groups, Name
 from germane.extras import require
@@ -13,15 +18,17 @@ from germane.notes import Note
 from germane.result.settings import Reading
 from germane.run import Runtime
 from germane.table.data import Data, Indices, Subset
-from germane.table.inputs import as_table, take_rows
+from germane.table.inputs import Table, as_table, take_rows
 from germane.table.options import TableOptions
-from germane.validation.parts import Parts, inputs, rmse
+from germane.table.target import Target, names_of_targets
+from germane.validation.parts import inputs
 from germane.validation.result import EVERYTHING, Candidate, Validation
+from germane.validation.splitting import split_rows
 from germane.wording import listed
-from stopping import Grouped, Rows, Series
+from stopping import Classes, Number
 
-_SHARES = (3, 1, 1)
-_STRETCHES = 25
+if TYPE_CHECKING:
+    from germane.validation.fitting import Learner, Task
 
 
 def validate(
@@ -29,17 +36,23 @@ def validate(
     y: object,
     subsets: Mapping[str, object],
     *,
+    model: object = None,
+    event: object = None,
+    weights: object = None,
     seed: int = 0,
     rows: object = "auto",
     missing: str = "fill",
     categorical: Columns = (),
     groups: Groups = None,
     exclude: Columns = (),
+    coordinates: Columns = (),
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
 ) -> Validation:
-    """The test error of three models on each subset of the columns, and on all of them.
+    """How well a few models predict test rows from each subset of the columns, and from all of them.
+
+    Numbers are judged by their RMSE, two classes by AUC, more by log loss, and survival by concordance.
 
     The rows are split 3:1:1 for training, validation and test: at random, by whole groups, in order for
     `rows="series"`, or in whole stretches if they only look like a series. Scales, levels and the values for
@@ -49,22 +62,27 @@ def validate(
 
     Args:
         subsets: For each name, some columns, or a function `(X, y)` that returns columns or a result, as
-            `select` does. A function is given only the training rows. Columns that were chosen with all the
-            rows in view will look better than they are.
+            `select` does. A function is given only the training rows, with their `event` and `weights` if it
+            takes these. Columns that were chosen with all the rows in view will look better than they are.
+        model: Your own estimator, or a dict of them by name, in place of the built-in models. It is given
+            standardised numbers without gaps. A classifier makes the target's numbers classes.
     """
     require("sklearn", "sklearn")
+    from germane.validation.fitting import Task  # here, since scikit-learn is an extra
+
     _check(subsets)
-    options = TableOptions.among(locals())
+    options, own = TableOptions.among(locals()), _named(model)
     settings = Reading.of(options, seed)
     data, dependence = read(X, y, options, seed)
-    dependence, manner = _for_splitting(dependence, len(data), stated=settings.rows == "series")
-    split = dependence.split(len(data), _SHARES, np.random.default_rng(settings.seed))
-    chosen, notes = _resolved(subsets, X, y, data, split[0])
-    with Runtime(threads=threads, executor=executor, progress=progress) as runtime:
-        candidates = tuple(_candidates(chosen, data, split, settings.seed, runtime))
-    baseline = rmse(data.y[split[0]].mean(), data.y[split[-1]])
+    data = _for_models(data, own)
+    split, manner = split_rows(data, dependence, settings.seed, in_order=settings.rows == "series")
+    task = Task.of(data, split, settings.seed)
+    learners = task.models(own)
+    chosen, notes = _resolved(subsets, X, y, options, data, split[0])
+    with Runtime(model, threads=threads, executor=executor, progress=progress) as runtime:
+        candidates = tuple(_candidates(chosen, data, split, task, learners, runtime))
     sizes, remarks = tuple(map(len, split)), (*data.notes, *manner, *notes)
-    return Validation(data.target, sizes, baseline, candidates, remarks, settings)
+    return Validation(data.target, sizes, task.baseline(), candidates, remarks, settings)
 
 
 def _check(subsets: object) -> None:
@@ -74,21 +92,36 @@ def _check(subsets: object) -> None:
         raise ValueError(f"The name {EVERYTHING!r} is taken: that subset is always included.")
 
 
-def _for_splitting(rows: Rows, n: int, *, stated: bool) -> tuple[Rows, list[Note]]:
-    """How to split, and a note on it unless that is at random."""
-    if isinstance(rows, Grouped):
-        return rows, [Note("split", "The rows were split by whole groups.")]
-    if not isinstance(rows, Series):
-        return rows, []
-    if stated:
-        return rows, [Note("split", "The rows were split in order, so the test rows are the last fifth.")]
-    # Rows that merely look like a series are often batches, and the last batch is not a future to foretell.
-    note = 'The rows were split in whole stretches. To test on the last fifth, set rows="series".'
-    return Grouped(np.arange(n) * _STRETCHES // n), [Note("split", note)]
+def _named(model: object) -> dict[str, object]:
+    models = (
+        dict(model) if isinstance(model, Mapping) else {} if model is None else {type(model).__name__: model}
+    )
+    for each in models.values():
+        if isinstance(each, type) or not (hasattr(each, "fit") and hasattr(each, "predict")):
+            raise TypeError(
+                f"model must be an estimator with fit and predict, such as Ridge(), not {each!r}."
+            )
+    return {str(name): each for name, each in models.items()}
+
+
+def _for_models(data: Data, models: Mapping[str, object]) -> Data:
+    """`data`, with whole numbers as classes if the user's model is a classifier."""
+    from sklearn.base import BaseEstimator, is_classifier
+
+    if len(data.targets) > 1:
+        raise ValueError(f"validate takes one target at a time, not {len(data.targets)}.")
+    classify = any(isinstance(model, BaseEstimator) and is_classifier(model) for model in models.values())
+    if not classify or isinstance(data.y, Classes):
+        return data
+    levels, codes, counts = np.unique(data.y.values, return_inverse=True, return_counts=True)
+    if not isinstance(data.y, Number) or (levels % 1).any():
+        raise ValueError(f"The model is a classifier, but {data.target!r} does not hold classes.")
+    target = Target(data.target, "classes", tuple(f"{level:.0f}" for level in levels), tuple(counts.tolist()))
+    return evolve(data, y=Classes(codes), targets=(target,))
 
 
 def _resolved(
-    subsets: Mapping[str, object], X: object, y: object, data: Data, train: Indices
+    subsets: Mapping[str, object], X: object, y: object, options: TableOptions, data: Data, train: Indices
 ) -> tuple[dict[str, Subset], list[Note]]:
     """Each subset as columns of `data.X`, and a note on any that the data lack."""
     table, source = as_table(X), data.source_rows[train]
@@ -96,13 +129,28 @@ def _resolved(
     chosen, notes = {}, []
     for label, subset in subsets.items():
         if callable(subset):
-            subset = subset(take_rows(X, source), y if isinstance(y, str) else take_rows(y, source))
+            subset = _on_rows(subset, X, y, options, table, source)
         names = [table.names[j] for j in table.locate_all(getattr(subset, "features", subset))]
         chosen[str(label)] = tuple(dict.fromkeys(places[name] for name in names if name in places))
         if absent := [name for name in names if name not in places]:
             text = f"Subset {label!r} was fitted without {listed(absent)}, which cannot be a feature."
             notes.append(Note("subset", text, absent))
     return chosen | {EVERYTHING: tuple(range(data.X.shape[1]))}, notes
+
+
+def _on_rows(
+    choose: Callable[..., object], X: object, y: object, options: TableOptions, table: Table, rows: Indices
+) -> object:
+    """What a function chooses on some rows. Without the event, `select` would take a time for a number."""
+
+    def part(column: object) -> object:
+        return column if isinstance(column, str) else take_rows(column, rows)
+
+    given = {"event": options.event, "weights": options.weights}
+    given = {role: part(column) for role, column in given.items() if column is not None}
+    takes = inspect.signature(choose).parameters if given else {}
+    keywords = {role: column for role, column in given.items() if role in takes}
+    return choose(take_rows(X, rows), y if names_of_targets(y, table) else part(y), **keywords)
 
 
 def _places(data: Data) -> dict[Name, int]:
@@ -112,14 +160,16 @@ def _places(data: Data) -> dict[Name, int]:
 
 
 def _candidates(
-    chosen: dict[str, Subset], data: Data, split: list[Indices], seed: int, runtime: Runtime
+    chosen: dict[str, Subset],
+    data: Data,
+    split: list[Indices],
+    task: "Task",
+    learners: Mapping[str, "Learner"],
+    runtime: Runtime,
 ) -> Iterator[Candidate]:
-    from germane.validation.models import MODELS, fit  # here, since scikit-learn is an extra
-
-    names, target = data.column_names, Parts(*(data.y[part] for part in split))
     tables = (inputs(data, columns, split) for columns in chosen.values())
-    tasks = ((model, table, target, seed) for table in tables for model in MODELS)
-    fits = runtime.interruptible(runtime.map(fit, tasks))
+    jobs = (partial(task.fit, name, learner, table) for table in tables for name, learner in learners.items())
+    fits, names = runtime.interruptible(runtime.map(operator.call, jobs)), data.column_names
     for label, columns in chosen.items():
         runtime.progress.say(f"Fitting models to {label}")
-        yield Candidate(label, tuple(names[j] for j in columns), tuple(islice(fits, len(MODELS))))
+        yield Candidate(label, tuple(names[j] for j in columns), tuple(islice(fits, len(learners))))

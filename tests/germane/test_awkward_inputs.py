@@ -284,8 +284,11 @@ class TestTables:
             germane.select(table[0].assign(strength=table[1]), "Strenght")
 
     def test_a_text_target(self, select, table):
-        with pytest.raises(ValueError, match="target must be numeric"):
-            select(table[0], np.where(table[1] > 0, "high", "low"))
+        assert select(table[0], np.where(table[1] > 0, "high", "low")).targets[0].kind == "classes"
+        with pytest.raises(ValueError, match="data row 2 has 'oops'"):
+            select(table[0], [1.5, "oops", *np.asarray(table[1])[2:].tolist()])
+        with pytest.raises(ValueError, match="is an identifier"):
+            select(table[0], [f"plot {row}" for row in range(len(table[1]))])
 
 
 CELLS = [

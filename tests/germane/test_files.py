@@ -49,7 +49,7 @@ def saved(tmp_path):
 def assert_is_the_table(source):
     problem, expected = prepare(source.frame, source.target), prepare(TABLE, "y")
     assert problem.names == expected.names
-    assert_allclose(np.c_[problem.X, problem.y], np.c_[expected.X, expected.y], rtol=1e-15)
+    assert_allclose(np.c_[problem.X, problem.y.values], np.c_[expected.X, expected.y.values], rtol=1e-15)
 
 
 FORMS = {

@@ -78,7 +78,7 @@ def test_every_container_gives_the_same_arrays(container):
     [Y.tolist(), Y[:, None], pd.Series(Y), pd.DataFrame(Y), pl.Series(Y), pa.array(Y), pa.chunked_array([Y])],
 )
 def test_every_container_holds_a_target(y):
-    assert_array_equal(prepare(pd.DataFrame({"a": A}), y).y, Y)
+    assert_array_equal(prepare(pd.DataFrame({"a": A}), y).y.values, Y)
 
 
 def test_the_target_may_be_named():
@@ -255,14 +255,14 @@ def test_take_renumbers_levels_and_labels():
 
 
 def test_a_target_of_true_and_false_is_one_and_zero():
-    assert_array_equal(prepare(A, Y > 0).y, Y > 0)
+    assert_array_equal(prepare(A, Y > 0).y.values, Y > 0)
 
 
 @pytest.mark.parametrize(
     ("X", "y", "options", "error", "message"),
     [
         (A, Y[1:], {}, ValueError, "40 rows but y has 39"),
-        (A, np.c_[Y, Y], {}, ValueError, "one column"),
+        (A, np.zeros((N, 2, 2)), {}, ValueError, "one column"),
         (A, np.r_[Y[1:], np.inf], {}, ValueError, "'y' has inf in data row 40"),
         (np.zeros((N, 2, 2)), Y, {}, ValueError, "rows and columns"),
         (np.zeros((N, 0)), Y, {}, ValueError, "no columns"),

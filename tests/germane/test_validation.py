@@ -4,8 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from attrs import evolve
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from statsmodels.duration.hazard_regression import PHReg
 
 import germane
+from germane.report import page
+from germane.validation.metrics import concordance
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(300, 3)) * [1, 1000, 1], columns=list("abc"))
@@ -54,7 +62,7 @@ def test_nothing_but_the_test_error_depends_on_the_test_rows():
 
     def learnt(table, target):
         result = germane.validate(table, target, {}, rows="series")
-        return [evolve(fit, rmse=0) for fit in result.subsets[0].fits]
+        return [evolve(fit, rmse=0, score=0) for fit in result.subsets[0].fits]
 
     assert learnt(table, y) == learnt(changed, target)
 
@@ -86,3 +94,83 @@ def test_wrong_subsets_are_refused():
         germane.validate(X, y, {"mine": ["aa"]})
     with pytest.raises(ValueError, match="is taken"):
         germane.validate(X, y, {"all columns": ["a"]})
+
+
+W = rng.uniform(0.2, 3, 300)
+TRAIN, TEST = slice(180), slice(240, None)
+
+
+def test_weights_count_in_the_fit_and_in_the_error():
+    predicted = LinearRegression().fit(X[TRAIN], y[TRAIN], W[TRAIN]).predict(X[TEST])
+    expected = np.sqrt(np.average((predicted - y[TEST]) ** 2, weights=W[TEST]))
+    descent, normal, _ = germane.validate(X, y, {}, weights=W, rows="series").subsets[0].fits
+    own = germane.validate(
+        X, y, {}, weights=W, rows="series", model=make_pipeline(StandardScaler(), LinearRegression())
+    )
+    assert [normal.rmse, own.subsets[0].fits[0].rmse] == pytest.approx([expected] * 2)
+    assert descent.rmse == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize(("classes", "metric"), [(2, "AUC"), (3, "log loss")])
+def test_classes_are_scored_as_scikit_learn_scores_them(classes, metric):
+    labels = np.array(list("uvw"))[pd.qcut(y, classes, labels=False)]
+    chances = (
+        make_pipeline(StandardScaler(), LogisticRegression())
+        .fit(X[TRAIN], labels[TRAIN])
+        .predict_proba(X[TEST])
+    )
+    expected = roc_auc_score(labels[TEST], chances[:, 1]) if classes == 2 else log_loss(labels[TEST], chances)
+    result = germane.validate(X, labels, {"none": []}, rows="series")
+    assert (result.metric, result.to_frame().score[2]) == (metric, pytest.approx(expected, rel=1e-3))
+    assert result.subsets[0].best.score == pytest.approx(result.baseline)
+    assert type(result).from_json(result.to_json()) == result
+    assert metric in page(result)
+
+
+def test_a_classifier_makes_whole_numbers_classes_and_each_part_gets_a_rare_class():
+    codes = np.where(y.rank() > 294, 5, np.arange(300) % 2)
+    assert germane.validate(X, codes, {}, model=LogisticRegression(), rows="independent").metric == "log loss"
+    for seed in range(10):
+        assert (
+            germane.validate(
+                X, codes == 5, {}, model=LogisticRegression(), rows="independent", seed=seed
+            ).baseline
+            == 0.5
+        )
+
+
+def pairwise_concordance(risk, time, event, weights):
+    later = (time[:, None] < time) | ((time[:, None] == time) & ~event)
+    pairs = np.outer(event * weights, weights) * later
+    return np.sum(pairs * (1 + np.sign(risk[:, None] - risk)) / 2) / pairs.sum()
+
+
+def test_concordance_counts_every_pair_with_ties_and_weights():
+    risk, time, event = np.random.default_rng(1).integers(0, [[9], [30], [2]], (3, 300))
+    assert concordance(risk, time, event, W) == pytest.approx(pairwise_concordance(risk, time, event == 1, W))
+
+
+def test_survival_is_scored_as_a_cox_fit_and_a_selection_gets_the_events():
+    failure, end = np.random.default_rng(2).exponential([np.exp(-X.a - X.c), np.full(300, 2)])
+    time, event = np.minimum(failure, end), failure < end
+    risk = X[TEST].to_numpy() @ PHReg(time[TRAIN], X[TRAIN], event[TRAIN]).fit().params
+    result = germane.validate(X, time, {"selected": germane.select}, event=event, rows="series")
+    cox, trees = result.subsets[-1].fits
+    assert cox.score == pytest.approx(
+        pairwise_concordance(risk, time[TEST], event[TEST], np.ones(60)), abs=0.005
+    )
+    assert (result.metric, result.baseline, set(result.features)) == ("concordance", 0.5, {"a", "c"})
+    assert 0.65 < trees.score <= result.subsets[-1].best.score + 0.1
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"model": LinearRegression}, TypeError, "must be an estimator"),
+        ({"model": LogisticRegression()}, ValueError, "does not hold classes"),
+        ({"model": KNeighborsRegressor(), "weights": W}, ValueError, "cannot take weights"),
+    ],
+)
+def test_a_model_that_does_not_fit_the_task_is_refused(options, error, message):
+    with pytest.raises(error, match=message):
+        germane.validate(X, y, {}, **options)

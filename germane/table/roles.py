@@ -1,0 +1,176 @@
+"""The columns that are not features: the targets, the event, the weights and the group labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+import stopping
+from germane.arguments import Name
+from germane.notes import Note
+from germane.table import target
+from germane.table.cells import Column, interpret
+from germane.table.data import Indices, Values
+from germane.table.inputs import Table
+from germane.table.options import ROW_KINDS, TableOptions
+from germane.table.screening import check_magnitude
+from germane.wording import listed
+
+Mask = NDArray[np.bool_]
+
+
+@frozen(eq=False)
+class Roles:
+    """One value of each for every row, with NaN for gaps.
+
+    Attributes:
+        taken: The columns of the table that have a role, and so are no features.
+        source_rows: For each row, its position in the user's table.
+    """
+
+    targets: dict[Name, Column]
+    event: Values | None
+    weights: Values | None
+    labels: Values | None
+    source_rows: Indices
+    taken: frozenset[int]
+    notes: tuple[Note, ...]
+
+    def __len__(self) -> int:
+        return len(self.source_rows)
+
+    def take(self, rows: Mask) -> "Roles":
+        targets = {name: column._replace(values=column.values[rows]) for name, column in self.targets.items()}
+        own = {"event": self.event, "weights": self.weights, "labels": self.labels}
+        taken = {role: values[rows] for role, values in own.items() if values is not None}
+        return evolve(self, targets=targets, source_rows=self.source_rows[rows], **taken)  # type: ignore[arg-type]
+
+    def unusable_rows(self) -> Iterator[tuple[Mask, str]]:
+        """Each kind of row that tells nothing, with the words for it."""
+        for name, column in self.targets.items():
+            yield np.isnan(column.values), f"without a value of {name!r}"
+        if self.event is not None:
+            yield np.isnan(self.event), "without a value of the event"
+        if self.weights is not None:
+            yield self.weights == 0, "with a weight of 0"
+
+    def check(self) -> None:
+        """Refuse the gaps that remain once the unusable rows are gone."""
+        if self.labels is not None and (unlabelled := np.isnan(self.labels)).any():
+            raise ValueError(f"Data row {self.source_rows[unlabelled.argmax()] + 1} has no group label.")
+        if self.weights is not None and (wrong := ~(self.weights > 0)).any():
+            row, weight = self.source_rows[wrong.argmax()] + 1, self.weights[wrong.argmax()]
+            what = "no weight" if np.isnan(weight) else f"a negative weight, {weight:g}"
+            raise ValueError(f"Data row {row} has {what}: give it one of 0 or more, where 0 leaves it out.")
+
+    def outcome(self) -> tuple[stopping.Outcome, tuple[target.Target, ...]]:
+        """The targets as one outcome, and how each was read."""
+        read = [target.outcome_of(name, column, self.event) for name, column in self.targets.items()]
+        outcomes, targets = zip(*read, strict=True)
+        return (stopping.Several(outcomes) if outcomes[1:] else outcomes[0]), targets
+
+    def relative_weights(self) -> Values | None:
+        """The weights with a mean of 1, or None if they are all equal."""
+        if self.weights is None or np.ptp(self.weights) == 0:
+            return None
+        shares = self.weights / self.weights.max()
+        return shares / shares.mean()
+
+
+def roles_of(table: Table, y: object, options: TableOptions) -> Roles:
+    """Read the columns that have a role, whether they are named or passed beside the table."""
+    reader, event = _Reader(table, options), options.event
+    if survival := target.split_survival(y):
+        if event is not None:
+            raise ValueError("y holds the events already, so leave event out.")
+        y, event = survival
+    targets = reader.targets(y)
+    if event is not None and len(targets) > 1:
+        raise ValueError(f"An event goes with one time, but there are {len(targets)} targets.")
+    events = None if event is None else reader.events(event)
+    weights = None if options.weights is None else reader.weights(options.weights)
+    labels = None if options.row_kind else reader.labels(options.rows)
+    rows = np.arange(table.length)
+    return Roles(targets, events, weights, labels, rows, frozenset(reader.taken), tuple(reader.notes))
+
+
+class _Reader:
+    def __init__(self, table: Table, options: TableOptions) -> None:
+        self._table, self._options = table, options
+        self.taken: set[int] = set()
+        self.notes: list[Note] = []
+
+    def targets(self, y: object) -> dict[Name, Column]:
+        table, coded = self._table, set(self._table.locate_all(self._options.categorical))
+        if (names := target.names_of_targets(y, table)) is None:
+            columns = {
+                name: self._read(name, cells) for name, cells in target.given_targets(y, table).items()
+            }
+        else:
+            columns = {
+                name: self._read(name, self._cells(name, "y"), categorical=table.locate(name) in coded)
+                for name in names
+            }
+        for name, column in columns.items():
+            check_magnitude(name, column.values)
+        return columns
+
+    def events(self, event: object) -> Values:
+        name = _name(event, "event")
+        values = target.events(name, self._read(name, self._cells(event, "event")))
+        self._leave_out_source(event, values, "the event was")
+        return values
+
+    def weights(self, weights: object) -> Values:
+        name = _name(weights, "weights")
+        column = self._read(name, self._cells(weights, "weights"))
+        values = target.yes_or_no(column) if column.kind == "category" else np.asarray(column.values, float)
+        if values is None or column.kind == "time":
+            what = f"labels such as {column.levels[0]!r}" if column.levels else "times"
+            raise ValueError(f"Weights must be numbers, but {name!r} holds {what}.")
+        check_magnitude(name, values)
+        if not (values != 0).any():
+            raise ValueError("Every weight is zero, so no row is left.")
+        self._leave_out_source(weights, values, "the weights were")
+        return values
+
+    def labels(self, rows: object) -> Values:
+        if isinstance(rows, str) and rows not in self._table.names:
+            raise ValueError(f"rows must be {listed(ROW_KINDS)}, group labels or a column, not {rows!r}.")
+        return self._read("rows", self._cells(rows, "rows"), categorical=True).values
+
+    def _read(self, name: Name, cells: object, *, categorical: bool = False) -> Column:
+        column = interpret(name, cells, categorical=categorical)
+        return column._replace(values=np.asarray(column.values, float))
+
+    def _cells(self, column: object, role: str) -> object:
+        """A column of the table by name, which is then no feature, or one passed beside it."""
+        if not (isinstance(column, str) or (role == "y" and isinstance(column, tuple))):
+            return self._table.beside(column, role)
+        position = self._table.locate(column)
+        if position in self.taken and role == "event":
+            raise ValueError(f"Column {column!r} cannot be both the time and the event.")
+        self.taken.add(position)
+        return self._table.columns[position]
+
+    def _leave_out_source(self, given: object, values: Values, what: str) -> None:
+        """A series such as `table.status == 2` keeps the name of its column, which would give it away."""
+        name = getattr(given, "name", None)
+        if not isinstance(name, str) or name not in self._table.names:
+            return
+        if (position := self._table.locate(name)) in self.taken:
+            return
+        source = np.nan_to_num(
+            self._read(name, self._table.columns[position], categorical=True).values, nan=-1
+        )
+        pairs = np.unique(np.column_stack([source, np.nan_to_num(values, nan=-1)]), axis=0)
+        if len(pairs) == len(np.unique(source)) and position not in self._table.locate_all(
+            self._options.keep
+        ):
+            self.taken.add(position)
+            self.notes.append(Note("role", f"Left out {name!r}, from which {what} made.", (name,)))
+
+
+def _name(column: object, role: str) -> str:
+    return column if isinstance(column, str) else str(getattr(column, "name", None) or role)
