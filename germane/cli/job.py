@@ -80,18 +80,25 @@ class Job:
     @property
     def targets(self) -> list[str]:
         """The names of the targets, as the file spells them."""
-        return [self.source.target, *self.target[1:]]
+        return self._spelled(self.target)
+
+    def _spelled(self, names: list[str]) -> list[str]:
+        from germane.table.inputs import name_among
+
+        return [name_among(name.strip(), self.source.frame.columns.tolist()) for name in names]
 
     def roles(self) -> list[str]:
         """The columns that make up the outcome, and the weights."""
-        return [name for name in (*self.targets, self._event()[0], self.weights) if name is not None]
+        return self._spelled(
+            [name for name in (*self.target, self._event()[0], self.weights) if name is not None]
+        )
 
     def _event(self) -> tuple[str | None, str | None]:
         """The column of events, and the value that stands for one, if that was given."""
         if self.event is None or self.event in self.source.frame.columns or "=" not in self.event:
             return self.event, None
         name, _, value = self.event.rpartition("=")
-        return name.rstrip("= "), value.strip()
+        return self._spelled([name.rstrip("=")])[0], value.strip()
 
     def _frame(self) -> "pd.DataFrame":
         from germane.table.target import where_equal

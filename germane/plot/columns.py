@@ -70,8 +70,8 @@ def relations(
     """The target against each selected column. Gaps are left out.
 
     Numbers are shown with their median along the way, classes as their rates, and times to an event as
-    Kaplan-Meier curves for the column's levels or thirds. Of several targets, a column is shown with the first
-    for which it matters.
+    Kaplan-Meier curves for the column's levels or thirds. Of several targets, a column is shown with the
+    first for which it matters.
 
     Args:
         result: A result of `select`.
@@ -109,8 +109,8 @@ def _read_again(result: Result, table: Table, X: object, y: object, event: objec
         keep=selected,
         exclude=[name for name in table.names if name not in selected],
         categorical=settings.categorical,
-        event=settings.event if event is None and settings.event in table.names else event,
-        weights=settings.weights if weights is None and settings.weights in table.names else weights,
+        event=settings.event if event is None and settings.event != "values" else event,
+        weights=settings.weights if weights is None and settings.weights != "values" else weights,
     )
     for role in ("event", "weights"):
         if getattr(settings, role) and getattr(options, role) is None:

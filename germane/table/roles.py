@@ -109,11 +109,13 @@ class _Reader:
             }
         else:
             columns = {
-                name: self._read(name, self._cells(name, "y"), categorical=table.locate(name) in coded)
-                for name in names
+                name: self._read(name, table.columns[j], categorical=j in coded)
+                for name, j in zip(names, table.locate_all(names), strict=True)
             }
+            self.taken.update(table.locate_all(names))
         for name, column in columns.items():
             check_magnitude(name, column.values)
+            self.notes += [Note("spelling", text, (name,)) for text in column.notes]
         return columns
 
     def events(self, event: object) -> Values:
@@ -146,7 +148,7 @@ class _Reader:
 
     def _cells(self, column: object, role: str) -> object:
         """A column of the table by name, which is then no feature, or one passed beside it."""
-        if not (isinstance(column, str) or (role == "y" and isinstance(column, tuple))):
+        if not self._table.is_name(column):
             return self._table.beside(column, role)
         position = self._table.locate(column)
         if position in self.taken and role == "event":

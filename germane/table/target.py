@@ -63,16 +63,15 @@ class Target:
 
 def names_of_targets(y: object, table: Table) -> list[Name] | None:
     """The columns that `y` names; None if it holds values, such as a list of the rows' classes."""
-    if isinstance(y, str) or (isinstance(y, tuple) and all(map(np.isscalar, y)) and y in table.names):
-        return [y]  # type: ignore[list-item]
-    if not isinstance(y, list | tuple | np.ndarray) and type(y).__name__ != "Index":
-        return None
-    words = list(y) if 0 < len(y) <= len(table.names) else [0]  # type: ignore[arg-type, call-overload]
-    if not all(isinstance(word, str) or (isinstance(word, tuple) and word in table.names) for word in words):
+    if table.is_name(y):
+        return [table.names[table.locate(y)]]
+    listing = isinstance(y, list | tuple) or (getattr(y, "ndim", 0) == 1 and not hasattr(y, "iloc"))
+    words = list(y) if listing and 0 < len(y) <= len(table.names) else [0]  # type: ignore[arg-type, call-overload]
+    if not all(map(table.is_name, words)):
         return None
     if len(words) == table.length and not set(words) <= set(table.names):
         return None
-    return list(dict.fromkeys(str(word) if isinstance(word, str) else word for word in words))
+    return [table.names[position] for position in table.locate_all(words)]
 
 
 def given_targets(y: object, table: Table) -> dict[Name, object]:

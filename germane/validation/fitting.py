@@ -131,9 +131,9 @@ def _estimator(estimator: BaseEstimator, X: Parts, task: Task) -> tuple[Predict,
     outcome, weights = task.y[0], task.weights[0]
     y = outcome.values.astype(np.intp) if task.classes else outcome.values
     if isinstance(outcome, stopping.Survival):
-        y = np.rec.fromarrays([outcome.event == 1, outcome.time], names=["event", "time"])
+        y = np.array(list(zip(outcome.event, outcome.time, strict=True)), [("event", bool), ("time", float)])
     model = clone(estimator, safe=False)
-    model.fit(X.train, y, **({} if weights is None else {_weight_keyword(model): weights}))
+    model.fit(X.train, y, **({} if weights is None else {str(_weight_keyword(model)): weights}))
     if task.classes and hasattr(model, "predict_proba"):
         present = _indicators(np.unique(y), task.classes)  # the training rows may lack a rare class
         return lambda rows: model.predict_proba(rows) @ present, []

@@ -119,8 +119,8 @@ class Validation(Record):
     def view(self) -> View:
         train, validation, test = self.sizes
         return View(
-            title=f"Test {self.metric} for {self.target}, on {test:,} rows held out from {train:,} for training and "
-            f"{validation:,} for validation.",
+            title=f"Test {self.metric} for {self.target}, on {test:,} rows held out from {train:,} for "
+            f"training and {validation:,} for validation.",
             header=("subset", "columns", *(fit.model for fit in self.subsets[0].fits)),
             rows=[(s.name, len(s.features), *(error(fit.score) for fit in s.fits)) for s in self.subsets],
             footer=[

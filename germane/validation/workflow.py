@@ -144,7 +144,7 @@ def _on_rows(
     """What a function chooses on some rows. Without the event, `select` would take a time for a number."""
 
     def part(column: object) -> object:
-        return column if isinstance(column, str) else take_rows(column, rows)
+        return column if table.is_name(column) else take_rows(column, rows)
 
     given = {"event": options.event, "weights": options.weights}
     given = {role: part(column) for role, column in given.items() if column is not None}
