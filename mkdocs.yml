@@ -31,6 +31,7 @@ nav:
   - Evidence: [method.md, speed.md, papers.md, pitfalls.md]
   - Reference:
       - tables.md
+      - outcomes.md
       - criteria.md
       - searches.md
       - workflows.md

@@ -215,7 +215,7 @@ def _survival(ax: Axes, panel: _Panel, name: str) -> tuple[str, str]:
         labels.append(" to ".join(dict.fromkeys(ends)))
     ax.set_ylim(0, 1.02)
     ax.yaxis.set_major_formatter("{x:.0%}")
-    ax.set_title(name, fontsize="medium")
+    ax.set_title(name, fontsize="medium", fontweight="bold")
     _key(ax, lines, labels)
     return text(panel.target.name, 22), "without the event"
 
@@ -246,6 +246,8 @@ def _place_bins(ax: Axes, panel: _Panel, bins: Indices, heights: Values) -> Valu
     if len(places) <= _MOST_LEVELS:
         labels = list(map(panel.cell, np.unique(bins, return_index=True)[1]))
         ax.set_xticks(
-            places, labels, **({"rotation": 35, "ha": "right"} if len("".join(labels)) > 20 else {})
+            places,
+            labels,
+            **({"rotation": 35, "ha": "right"} if len(labels) * max(map(len, labels)) > 20 else {}),
         )
     return places

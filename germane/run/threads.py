@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, Future, wait
+from concurrent.futures import CancelledError, Executor, Future, wait
 from contextvars import copy_context
 from functools import partial
 from itertools import islice
 from numbers import Number
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from typing import ParamSpec, TypeVar
 
 import attrs
@@ -46,21 +46,25 @@ class Threads(Executor):
     """
 
     def __init__(self, count: int) -> None:
-        self._count = count
+        self._count, self._lock = count, Lock()
         self._started: list[Thread] = []
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
 
     def submit(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         future: Future[T] = Future()
-        self._jobs.put(partial(copy_context().run, _settle, future, partial(function, *args, **kwargs)))
-        if len(self._started) < self._count:
-            self._started.append(thread := Thread(target=self._serve, name="germane", daemon=True))
-            thread.start()
+        with self._lock:
+            if not self._count:
+                raise CancelledError  # ends an interrupted run, which would otherwise wait for ever
+            self._jobs.put(partial(copy_context().run, _settle, future, partial(function, *args, **kwargs)))
+            if len(self._started) < self._count:
+                self._started.append(thread := Thread(target=self._serve, name="germane", daemon=True))
+                thread.start()
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """End the threads once they have done the work that was not cancelled."""
-        self._count, threads, self._started = 0, self._started, []
+        with self._lock:
+            self._count, threads, self._started = 0, self._started, []
         for _ in threads:
             self._jobs.put(None)
         for thread in threads if wait else ():

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import types
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -140,6 +140,13 @@ def test_dask_survives_a_worker_killed_with_tasks_in_flight(client, after_first_
     assert germane.select(X, y, executor=executor) == expected
     client.wait_for_workers(2)
     assert set(client.run(os.getpid).values()) != workers
+
+
+def test_work_that_an_ended_run_left_behind_gives_up():
+    with Runtime(threads=2) as runtime:
+        pass
+    with pytest.raises(CancelledError):
+        list(runtime.map(abs, range(5)))
 
 
 def test_several_threads_at_once_agree_and_leave_blas_as_it_was():
