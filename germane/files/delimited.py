@@ -30,6 +30,9 @@ _OTHER_FORMATS = {
     "HTML or XML": re.compile(r"\s*<(?:\?xml|!doctype|html|table)[\s>]", re.IGNORECASE),
 }
 _REMARK = re.compile(r"[#*(]|[^\W\d]+:(?!\S)")
+_QUOTED_ROW_NUMBER = re.compile(r'"\d+".*[\s,;|]-?\d')  # before numbers without quotes
+_COUNTER = re.compile(r".*id|n[or]?\.?|index|row|obs|case|t|time|day|#", re.IGNORECASE)
+_SPARSEST_SAMPLE = 10  # shuffled row numbers are those of a sample from at most so many times the rows
 _DATE_THEN_TIME = re.compile(r"(?<!\S)\d{4}-\d\d-\d\d \d\d:\d\d")
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -189,19 +192,18 @@ def _full_width(cut: Cut) -> int:
 
 def _aligned_names(body: _Body, cells: pd.DataFrame, lines: list[str]) -> list[str]:
     """A name for each column of `cells`, empty where the header has none, once every line is seen to fit."""
-    cut, names = body.cut, body.cut.names
+    cut, names, line = body.cut, body.cut.names, next(filter(str.strip, lines), "").strip()
     named = max((j + 1 for j, name in enumerate(names) if name.strip()), default=1)
     beyond = cells.iloc[:, named:].notna().to_numpy()
     reach = named + int(np.flatnonzero(beyond.any(axis=0)).max(initial=-1)) + 1
+    if cut.width == len(names) + 1 and (filled(cut.body[0][len(names) :]) or _QUOTED_ROW_NUMBER.match(line)):
+        reach = max(reach, cut.width)  # the last column may hold only gaps
     if reach > len(names):  # R's write.table writes row names under no heading
-        if reach > len(names) + 1 or cut.width < reach or not _are_row_names(cells[0], cut, lines):
+        if reach > len(names) + 1 or cut.width < reach or not _are_row_names(cells[0], cut, line):
             raise _first_overlong(body, len(names))
         names, named = ["", *names], named + 1
     elif (
-        reach == named + 1
-        and beyond[:, 0].all()
-        and names[0].strip()
-        and _are_row_names(cells[0], cut, lines)
+        reach == named + 1 and beyond[:, 0].all() and names[0].strip() and _are_row_names(cells[0], cut, line)
     ):
         raise _Misfit(
             f"The header ends in {cut.dialect.delimiter!r}, so either the last column has no name or the "
@@ -214,25 +216,24 @@ def _aligned_names(body: _Body, cells: pd.DataFrame, lines: list[str]) -> list[s
 
 def _first_overlong(body: _Body, width: int) -> _Misfit:
     with body.lines() as text:
-        row, line = next(entry for entry in body.cut.dialect.rows(text) if filled(entry[0][width:]))
+        rows = body.cut.dialect.rows(text)
+        row, line = next((entry for entry in rows if filled(entry[0][width:])), (body.cut.body[0], 1))
     return body.misfit(line, row)
 
 
-def _are_row_names(first: pd.Series, cut: Cut, lines: list[str]) -> bool:
+def _are_row_names(first: pd.Series, cut: Cut, line: str) -> bool:
     """Whether the first column names the rows, and no cell that was cut in two explains one cell more."""
-    line, first = next(filter(str.strip, lines)).lstrip(), first.dropna()
-    if not first.is_unique:
+    first = first.dropna()
+    if first.empty or not first.is_unique:
         return False
     if line.startswith('"'):
         return True
     if cut.dialect.is_prose and _DATE_THEN_TIME.search(line):
         return False
     if cut.dialect.delimiter == "," and re.search(r"\d,\d+(?:,|$)", line) and not shown_mark(cut.body):
-        return False
+        # A decimal comma may have made the extra cell, unless these are R's row numbers.
+        return first.tolist() == [*range(1, len(first) + 1)] and not _COUNTER.fullmatch(cut.names[0].strip())
     if first.dtype.kind not in "iuf":
         return not spelling.is_number(str(first.iloc[0]))
-    return bool(
-        (first % 1 == 0).all()
-        and first.min() >= 0
-        and (first.is_monotonic_increasing or first.max() <= 10 * len(first))
-    )
+    are_positions = first.is_monotonic_increasing or first.max() <= _SPARSEST_SAMPLE * len(first)
+    return bool((first % 1 == 0).all() and first.min() >= 0 and are_positions)

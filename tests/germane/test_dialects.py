@@ -61,6 +61,11 @@ def test_names_stand_over_their_own_cells(opened, header, layout):
     assert frame.drop(columns="", errors="ignore").to_dict("list") == COLUMNS
 
 
+@pytest.mark.parametrize("layout", ["{i},{y},NA", '"{i}",{y},', "{i} {y} NA"])
+def test_row_names_are_seen_beside_an_empty_last_column(opened, layout):
+    assert opened(("y b\n" if " " in layout else "y,b\n") + lines(layout)).frame.y.tolist() == Y
+
+
 def test_units_are_skipped_with_a_note_but_a_first_row_of_data_never_is(opened):
     assert "'m', 's', 'kg'" in opened("a,b,y\nm,s,kg\n" + lines("{a},{b},{y}")).notes[0]
     for first in "u,oops", "v,oops", "v,NA", "v,<0.1", "v,#DIV/0!":
@@ -150,7 +155,7 @@ def test_stray_quotes_in_a_file_without_quoting_swallow_no_rows(opened):
         ("a y\n" + lines("{a} {b} {y}"), "Line 2 has 3 cells, but the header has 2"),
         ("a y\n" + lines("{i} {a} {b} {y} {a}"), "Line 2 has 5 cells, but the header has 2"),
         ("a;y\n" + lines("{i};{a};{b};{y};{a};{b}"), "Line 2 has 6 cells, but the header has 2"),
-        ("a,y\n" + lines("{i},{i},5"), "Line 2 has 3 cells.*decimal comma"),
+        ("id,y\n" + lines("{i},{i},5"), "Line 2 has 3 cells.*decimal comma"),
         ("a\tb\ty\t\n" + lines("{i}\t{a}\t{b}\t{y}"), "last column has no name or the first holds row names"),
         (
             "% Iris\n@RELATION iris\n@ATTRIBUTE y REAL\n@DATA\n" + lines("{a},{y}"),
@@ -213,7 +218,9 @@ def files(draw):
     length = draw(st.integers(10, 14))
     kinds = [NUMBERS | st.none(), st.integers(0, 5000), texts]
     cells = [st.lists(draw(st.sampled_from(kinds)), min_size=length, max_size=length) for _ in names]
-    columns = [draw(column) for column in cells]
+    columns = [
+        draw(column if gap else column.filter(lambda drawn: drawn.count(None) < 5)) for column in cells
+    ]
     target = draw(st.integers(0, len(names) - 1))
     columns[target] = [row + 0.25 for row in range(length)]
 
