@@ -41,6 +41,7 @@ def select(
     stop: Stop | None = None,
     rows: object = "auto",
     missing: str = "fill",
+    na: object = "auto",
     categorical: Columns = (),
     groups: Groups = None,
     exclude: Columns = (),
@@ -74,6 +75,7 @@ def select(
         stop: A rule of `stopping`, or its name. For the stepwise search, a test.
         rows: "auto", "independent", "series", a group label for each row, or the column that holds those.
         missing: For gaps in features: "fill" with draws from the same column, "drop" the rows, or "refuse".
+        na: Numbers or texts that stand for a gap. Codes such as -999 are found unless "none" is among them.
         categorical: Columns whose numbers are codes without an order.
         groups: Columns that enter and leave together: lists of columns, or a dict of them by name.
         exclude: Columns to ignore.

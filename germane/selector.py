@@ -3,7 +3,7 @@
 import os
 from concurrent.futures import Executor
 from copy import copy
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,13 @@ from germane.arguments import Columns, Groups
 from germane.extras import require
 from germane.methods import Method
 from germane.methods.names import Criterion, Search, Stop
+from germane.run.checkpoint import OnePerRun
 from germane.selection import select
+from germane.table.inputs import as_narwhals
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from narwhals import DataFrame
+else:
     require("sklearn", "sklearn")
 
 from sklearn import get_config
@@ -39,6 +43,7 @@ class Selector(SelectorMixin, BaseEstimator):
     """
 
     _output: str | None = None  # as chosen by `set_output`
+    _is_clone = False
 
     def __init__(
         self,
@@ -56,6 +61,7 @@ class Selector(SelectorMixin, BaseEstimator):
         stop: Stop | None = None,
         rows: object = "auto",
         missing: str = "fill",
+        na: object = "auto",
         categorical: Columns = (),
         groups: Groups = None,
         exclude: Columns = (),
@@ -78,6 +84,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self.stop = stop
         self.rows = rows
         self.missing = missing
+        self.na = na
         self.categorical = categorical
         self.groups = groups
         self.exclude = exclude
@@ -94,25 +101,33 @@ class Selector(SelectorMixin, BaseEstimator):
 
         For survival, `y` may also be a record array of events and times, as in scikit-survival.
         """
-        if not hasattr(X, "columns") and not isinstance(X, list):
+        if (frame := _other_frame(X)) is not None:
+            X = frame.to_native()
+        elif not hasattr(X, "columns") and not isinstance(X, list):
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
-        validate_data(self, X, y, skip_check_array=True)
+        validate_data(self, X if frame is None else _heading(frame), y, skip_check_array=True)
         passed = {"weights": sample_weight, "rows": rows, "event": event}
         own = {name: values for name, values in passed.items() if values is not None}
+        if self._is_clone and self.checkpoint is not None:  # the folds of a cross-validation cannot share one
+            own["checkpoint"] = OnePerRun(self.checkpoint)
         self.result_ = select(X, y, **self.get_params(deep=False) | own)
         return self
 
     def transform(self, X: object) -> object:
         """The selected columns of `X`."""
-        if not hasattr(X, "columns"):
+        frame, output = _other_frame(X), self._output or get_config()["transform_output"]
+        if frame is None and not hasattr(X, "iloc"):
             return super().transform(X)
         # scikit-learn would first cast the whole frame to one type, which dates and factors do not survive.
-        support = self.get_support()
-        validate_data(self, X, skip_check_array=True, reset=False)
-        reduced = _columns(X, np.flatnonzero(support).tolist())
-        return (
-            np.array(reduced) if (self._output or get_config()["transform_output"]) == "default" else reduced
-        )
+        positions = np.flatnonzero(self.get_support()).tolist()
+        validate_data(self, X if frame is None else _heading(frame), skip_check_array=True, reset=False)
+        if frame is None:
+            reduced = X.iloc[:, positions]  # type: ignore[attr-defined]
+            return np.array(reduced) if output == "default" else reduced
+        if not positions:
+            return np.empty((len(frame), 0))
+        reduced = frame[:, positions]
+        return {"pandas": reduced.to_pandas, "polars": reduced.to_polars}.get(output, reduced.to_numpy)()
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Choose the container that `transform` returns: "default", "pandas" or "polars"."""
@@ -134,6 +149,7 @@ class Selector(SelectorMixin, BaseEstimator):
     def __sklearn_clone__(self) -> Self:
         """An executor cannot be copied, so clones share it."""
         clone = BaseEstimator.__sklearn_clone__(copy(self)).set_params(executor=self.executor)
+        clone._is_clone = True
         return clone.set_output(transform=self._output)
 
     def __getstate__(self) -> dict[str, object]:
@@ -141,10 +157,13 @@ class Selector(SelectorMixin, BaseEstimator):
         return {**super().__getstate__(), "executor": None}
 
 
-def _columns(frame: object, positions: list[int]) -> object:
-    """The columns of a frame at these positions, in the same kind of frame."""
-    if hasattr(frame, "iloc"):  # narwhals would refuse what pandas allows, such as two levels of names
-        return frame.iloc[:, positions]
-    import narwhals as nw
+def _other_frame(X: object) -> "DataFrame[Any] | None":
+    """A frame of polars or Arrow, collected. narwhals would refuse some names that pandas allows."""
+    return None if hasattr(X, "iloc") else as_narwhals(X)
 
-    return nw.from_native(frame, eager_only=True)[:, positions].to_native()  # type: ignore[call-overload]
+
+def _heading(frame: "DataFrame[Any]") -> object:
+    """The names of a frame, in a form in which every release of scikit-learn finds them."""
+    import pandas as pd
+
+    return pd.DataFrame(np.empty((1, frame.shape[1])), columns=frame.columns)

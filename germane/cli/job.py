@@ -1,6 +1,7 @@
 """What the commands that read a table share: their options, and the way from the file to the output."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,7 +36,9 @@ def columns_option(text: str) -> object:
 class Job:
     """The options common to the commands. They are declared here once, and `table_command` adds them."""
 
-    file: Annotated[str, Argument(metavar="FILE", help="CSV, TSV, Excel or Parquet; - for standard input.")]
+    file: Annotated[
+        str, Argument(metavar="FILE", help="Text, Excel, Parquet, Stata, SPSS or SAS; - for standard input.")
+    ]
     target: Annotated[
         list[str],
         Option("--target", "-t", metavar="NAME", help="The column to explain; once for each of several."),
@@ -58,6 +61,18 @@ class Job:
     coordinates: Annotated[Columns, columns_option("Two or three columns that place a row on a map.")] = None
     rows: Annotated[str, Option(help="auto, independent, series, or the column of group labels.")] = "auto"
     missing: Annotated[str, Option(help="For gaps in features: fill, drop or refuse.")] = "fill"
+    na: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="What else stands for a gap; none keeps codes such as -999 as data."),
+    ] = None
+    header: Annotated[
+        bool | None,
+        Option(
+            "--header/--no-header",
+            help="Without a header, columns are named 0, 1, 2 and so on.",
+            show_default=False,
+        ),
+    ] = None
     sheet: Annotated[str | None, Option(help="The sheet of a workbook, if several hold the target.")] = None
     decimal: Annotated[str | None, Option(help="The decimal mark, if the file does not show it.")] = None
     encoding: Annotated[str, Option(help="The encoding of a text file.")] = "utf-8"
@@ -73,7 +88,12 @@ class Job:
 
         if self._source is None:
             self._source = read(
-                self.file, self.target[0], sheet=self.sheet, decimal=self.decimal, encoding=self.encoding
+                self.file,
+                self.target[0],
+                sheet=self.sheet,
+                decimal=self.decimal,
+                encoding=self.encoding,
+                header=self.header,
             )
         return self._source
 
@@ -101,12 +121,23 @@ class Job:
         return self._spelled([name.rstrip("=")])[0], value.strip()
 
     def _frame(self) -> "pd.DataFrame":
+        from germane.table.options import ROW_KINDS
         from germane.table.target import where_equal
 
         name, value = self._event()
+        labels = self.names(self.categorical) + [self.rows] * (
+            self.rows not in ROW_KINDS and self.rows in self.source.frame
+        )
+        frame = self.source.with_labels(labels)
         if name is None or value is None:
-            return self.source.frame
-        return self.source.frame.assign(**{name: where_equal(self.source.frame, name, value)})
+            return frame
+        return frame.assign(**{name: where_equal(frame, name, value)})
+
+    def _na(self) -> list[str]:
+        """What --na names. A comma parts two codes, unless the file has decimal commas."""
+        if self.source.decimal == ",":
+            return [re.sub(r"(?<=\d),(?=\d+$)", ".", text) for text in self.na or ["auto"]]
+        return [part for text in self.na or ["auto"] for part in text.split(",")]
 
     def names(self, given: Columns) -> list[str]:
         """The columns that an option names. A column's own name may hold commas."""
@@ -150,6 +181,7 @@ class Job:
             "groups": [self.names([members]) for members in self.group or ()],
             "rows": self.rows,
             "missing": self.missing,
+            "na": self._na(),
         }
 
     def deliver(self, result: "Record", report: Path | None = None) -> None:

@@ -115,10 +115,11 @@ class Cut:
 
 
 def _is_several(cell: str) -> bool:
-    """Whether a cell is a run of numbers and gaps, which another delimiter would part."""
+    """Whether a cell is really several: a run of numbers and gaps, or one of them set well apart."""
     parts = re.split(r"[\s;|]+", cell.strip(), maxsplit=_GLANCE_COLUMNS)[:_GLANCE_COLUMNS]
-    are_values = len(parts) > 1 and all(spelling.is_number(part) or part in spelling.GAPS for part in parts)
-    return are_values and not spelling.is_number(cell)
+    are_values = [spelling.is_number(part) or part in spelling.GAPS for part in parts]
+    is_run = all(are_values) or ("  " in cell.strip() and any(are_values))
+    return len(parts) > 1 and is_run and not spelling.is_number(cell)
 
 
 def likeliest_cuts(lines: list[str], target: str, header: bool | None) -> list[Cut]:

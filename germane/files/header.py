@@ -18,9 +18,11 @@ Row = Sequence[str]
 HEAD_ROWS = 300  # of a file, that settle its layout
 _GLANCE_ROWS, _GLANCE_COLUMNS = 30, 100  # that show which columns hold numbers
 _MOST_UNDER_HEADER = 3  # loggers and survey tools write up to three rows of units, types and questions
+_BY_CHANCE = 4  # so many cells of data may happen to read 1, 2, 3, 4
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[/%°^²³$€£].*|[-=_]{3,}|[nµμumcdhkMG]?(?:m|g|s|l|L|N|J|W|Wh|V|A|Pa|Hz|mol|bar)[23]?"
-    r"|[CFKhdt]|min|sec|hr|yr|ha|ft|lbs?|mph|psi|rpm|pp[mb]|dB|deg\w*|(?:year|month|day|hour|unit)s?"
+    r"|[CFKhdt]|min|sec|hr|yr|ha|ft|lbs?|mph|psi|rpm|pp[mb]|dB|deg\w*|percent|count|inches|feet"
+    r"|(?:kilo|centi|milli)?(?:year|month|day|hour|minute|second|metre|meter|gram|litre|liter|dollar|unit)s?"
 )
 
 _is_number = lru_cache(maxsize=2**14)(spelling.is_number)  # a file is cut in several ways, often alike
@@ -146,6 +148,8 @@ class Head:
     def _is_data(self, i: int) -> bool:
         """Whether a row has numbers where the others do or, in a table of words, the same words."""
         cells = self._cells(i)
+        if self.is_prose and self.rows[i][0] == "#":
+            return False
         if not self._numeric:
             return 2 * sum(self._recurs(j, cell) for j, cell in cells) > len(cells)
         return sum(j in self._numeric for j, _ in cells) > 2 * len(self._words_over_numbers(i))
@@ -164,7 +168,8 @@ class Head:
             )
             return i == self._first_with_numbers and bool(expected or has_words or self._counts_up(i))
         is_level = all(self._recurs(j, self.rows[i][j].strip()) for j in places)
-        return not self._is_data(i) or bool(self._words_over_numbers(i)) or not is_level
+        is_first = not any(self._is_data(above) for above in self._spanning if above < i)
+        return not self._is_data(i) or bool(self._words_over_numbers(i)) or (is_first and not is_level)
 
     @cached_property
     def _first_with_numbers(self) -> int | None:
@@ -177,7 +182,9 @@ class Head:
             return False
         steps = {int(b) - int(a) for (_, a), (_, b) in pairwise(numerals)}
         known = [self._recurs(j, cell) for j, cell in numerals]
-        are_positions = steps == {1} and numerals[0][1] in "01" and not all(known)
+        are_positions = (
+            steps == {1} and numerals[0][1] in "01" and (len(known) > _BY_CHANCE or not all(known))
+        )
         return are_positions or (min(steps) > 0 and all(self._is_apart(j, int(cell)) for j, cell in numerals))
 
     def _is_apart(self, j: int, number: int) -> bool:
@@ -207,9 +214,10 @@ class Head:
         ):
             return False
         over = [cell for j, cell in cells if j in self._numeric]
-        if not over or any(
-            cell[0] in "<>#" or (cell[0].isdigit() and "/" not in cell) or _is_number(cell) for cell in over
-        ):
+        units = [cell for cell in over if _UNIT.fullmatch(cell) and cell[0] != "#" and not _is_number(cell)]
+        if len(units) > 1 and 2 * len(units) > len(over):
+            return True  # even if one of them is 1
+        if not over or any(cell[0] in "<>#" or cell[0].isdigit() or _is_number(cell) for cell in over):
             return False
         return self._is_units(i) or len(set(over)) > 1 or len(over) == len(cells) > 1
 

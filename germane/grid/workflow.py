@@ -41,6 +41,7 @@ def reading_grid(
     seed: int = 0,
     rows: object = "auto",
     missing: str = "fill",
+    na: object = "auto",
     categorical: Columns = (),
     groups: Groups = None,
     exclude: Columns = (),

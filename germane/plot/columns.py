@@ -109,6 +109,7 @@ def _read_again(result: Result, table: Table, X: object, y: object, event: objec
         keep=selected,
         exclude=[name for name in table.names if name not in selected],
         categorical=settings.categorical,
+        na=settings.na or "auto",
         event=settings.event if event is None and settings.event != "values" else event,
         weights=settings.weights if weights is None and settings.weights != "values" else weights,
     )

@@ -24,6 +24,7 @@ class Reading:
     event: str | None = field(default=None, metadata=SPARSE)
     weights: str | None = field(default=None, metadata=SPARSE)
     coordinates: tuple[Name, ...] = field(default=(), metadata=SPARSE)
+    na: tuple[str, ...] = field(default=(), metadata=SPARSE)
 
     @staticmethod
     def of(options: TableOptions, seed: int) -> "Reading":
@@ -38,6 +39,7 @@ class Reading:
             event=_column(options.event),
             weights=_column(options.weights),
             coordinates=_names(options.coordinates),
+            na=options.na.words,
         )
 
 

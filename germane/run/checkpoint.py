@@ -14,6 +14,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+from attrs import frozen
 from numpy.typing import ArrayLike
 
 Entry = dict[str, Any]  # one line
@@ -44,6 +45,16 @@ def _listed(value: Iterable[object]) -> object:
     return value.tolist() if hasattr(value, "tolist") else list(value)
 
 
+@frozen
+class OnePerRun:
+    """In place of a checkpoint's path: each run takes a file of its own, whose name starts as `path` does."""
+
+    path: str | os.PathLike[str]
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+
 class Checkpoint:
     """The checkpoint at `path`, started if there is none. `identity` says which run it belongs to.
 
@@ -53,6 +64,8 @@ class Checkpoint:
 
     def __init__(self, path: str | os.PathLike[str], identity: Mapping[str, object]) -> None:
         self._path = Path(path).expanduser().absolute()
+        if isinstance(path, OnePerRun):
+            self._path = self._path.with_stem(f"{self._path.stem}-{digest(identity)[:12]}")
         self._answers: dict[str, tuple[np.ndarray, ...]] = {}
         self._lock = Lock()
         try:

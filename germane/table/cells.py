@@ -31,7 +31,6 @@ class Column(NamedTuple):
 
     Attributes:
         values: Numbers, times in seconds (instants since 1970, in UTC), or the level codes 0, 1, ….
-        lookalikes: Two levels that may be one, mistyped.
         levels: The label of each level code. Every level occurs; those of a factor keep their order.
         ordered: Whether the column is a factor whose levels are declared to rise in that order.
         time_kind: What the seconds of a time column measure.
@@ -40,7 +39,6 @@ class Column(NamedTuple):
 
     values: Values
     kind: Kind
-    lookalikes: tuple[str, ...] = ()
     levels: tuple[str, ...] = ()
     ordered: bool = False
     time_kind: TimeKind | None = None
@@ -67,20 +65,6 @@ def interpret(name: Name, cells: Any, *, categorical: bool = False, na: Codes = 
         seconds = times.seconds(cells if is_array else _naive_times(cells))
         return Column(seconds, "time", time_kind="instant" if kind == "M" else "duration")
     return _from_distinct(name, cells, categorical or kind == "b", na)
-
-
-def interpret_target(name: Name, cells: Any) -> Values:
-    """A target as numbers. True and false are 1 and 0; any other categories are refused."""
-    values, kind, *_ = interpret(name, cells)
-    values = values.astype(float)
-    if kind == "category":
-        present = ~np.isnan(values)
-        words = np.asarray(cells, dtype=object)[present].astype(str)
-        true, false = (np.char.lower(words) == word for word in ("true", "false"))
-        if other := words[~(true | false)][:1].tolist():
-            raise ValueError(f"The target must be numeric, but {name!r} holds labels such as {other[0]!r}.")
-        values[present] = true
-    return values
 
 
 def _naive_times(series: Any) -> NDArray[Any]:
@@ -162,7 +146,7 @@ def _as_category(name: Name, labels: Sequence[str | None], codes: NDArray[Any]) 
     if alike := lookalikes(levels):
         notes.append(f"In {name!r}, these count as two levels: {listed(alike)}.")
     values = np.where(merged < 0, np.nan, merged)[codes]
-    return Column(values, "category", alike, levels=tuple(levels), notes=tuple(notes))
+    return Column(values, "category", levels=tuple(levels), notes=tuple(notes))
 
 
 def _as_quantities(

@@ -9,11 +9,14 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from germane.arguments import Name, several
+from germane.notes import Note
 from germane.table import spelling
 from germane.wording import listed
 
 Values = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Part = tuple[Values, Sequence[int], Sequence[Name]]  # a matrix, its columns of numbers, and all its names
+Found = dict[float, list[Name]]  # each code, and the columns that held it
 
 _NINES = [10**digits - 1 for digits in range(2, 11)]
 _OF_EITHER_SIGN = [
@@ -63,49 +66,44 @@ class Codes:
         is_off = not words or "none" in words or words == [""]
         return cls(frozenset(texts), tuple(numbers[~np.isnan(numbers)].tolist()), not is_off)
 
-    def holds(self, values: NDArray[Any]) -> Mask:
+    @property
+    def words(self) -> tuple[str, ...]:
+        """An argument that says the same."""
+        return (*sorted(self.texts), *["none"] * (not self.detect))
+
+    def _holds(self, values: NDArray[Any]) -> Mask:
         """Where `values` are named codes, also if they were once rounded to single precision."""
         with np.errstate(over="ignore"):
             rounded = [float(np.float32(code)) for code in self.numbers if code % 1 or abs(code) > 2**53]
         return np.isin(values, [*self.numbers, *rounded])
 
-    def blank(self, tables: Sequence[tuple[Values, Sequence[int], Sequence[Name]]]) -> list[str]:
-        """Turn the codes into NaN, in place, and return notes.
-
-        Args:
-            tables: Matrices, such as the features and the target, each with the positions of its columns
-                of numbers and the names of all its columns. A code that shows in one counts in all.
-        """
-        notes = []
-        found: dict[float, list[Name]] = {}
-        if self.numbers:
-            for X, columns, names in tables:
-                for block in _blocks(X, np.asarray(columns, int)):
-                    _blank(X, block, self.holds(X[:, block]), names, found)
-            notes += [f"Took {code:.10g} for a missing cell in {listed(at)}." for code, at in found.items()]
-        if self.detect:
-            notes += [
-                f"Took {code:.10g}, which lies far from all other values, for a missing cell in "
-                f"{listed(at)}; if it is data, set na to 'none' (--na none)."
-                for code, at in _blank_detected(tables).items()
-            ]
-        return notes
+    def blank(self, parts: Sequence[Part]) -> list[Note]:
+        """Turn the codes into NaN, in place. A code that shows in one of the `parts` counts in all."""
+        named: Found = {}
+        for X, columns, names in parts if self.numbers else ():
+            for block in _blocks(X, np.asarray(columns, int)):
+                _blank(X, block, self._holds(X[:, block]), names, named)
+        detected = _blank_detected(parts) if self.detect else {}
+        why = ": it lies far from all other values. If it is data, set na to 'none' (--na none)"
+        return [
+            Note("code", f"Took {code:.10g} for a missing cell in {listed(at)}{reason}.", tuple(at))
+            for found, reason in ((named, ""), (detected, why))
+            for code, at in found.items()
+        ]
 
 
-def _blank_detected(
-    tables: Sequence[tuple[Values, Sequence[int], Sequence[Name]]],
-) -> dict[float, list[Name]]:
+def _blank_detected(parts: Sequence[Part]) -> Found:
     """A code must be far from the other values, and repeated. Then it counts wherever it stands apart."""
     ends = [
         (X, names, block, end)
-        for X, columns, names in tables
+        for X, columns, names in parts
         for block in _blocks(X, _suspects(X, np.asarray(columns, int)))
         for end in _End.both(X[:, block])
     ]
     far = [X[:, block][end.beyond(X[:, block], end.is_far())] for X, _, block, end in ends]
     codes, counts = np.unique(np.concatenate([[], *far]), return_counts=True)
-    found: dict[float, list[Name]] = {}
-    for X, names, block, end in ends:
+    found: Found = {}
+    for X, names, block, end in ends if len(codes) else ():
         is_code = end.is_apart() & np.isin(end.sign * end.ladder[:_MOST_CODES], codes[counts > 1])
         _blank(X, block, end.beyond(X[:, block], is_code), names, found)
     return found
@@ -126,9 +124,7 @@ def _blocks(X: Values, columns: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
     return (columns[start : start + step] for start in range(0, len(columns), step))
 
 
-def _blank(
-    X: Values, block: NDArray[np.intp], gaps: Mask, names: Sequence[Name], found: dict[float, list[Name]]
-) -> None:
+def _blank(X: Values, block: NDArray[np.intp], gaps: Mask, names: Sequence[Name], found: Found) -> None:
     values = X[:, block]
     for code in np.unique(values[gaps]).tolist():
         found.setdefault(code, []).extend(names[j] for j in block[(gaps & (values == code)).any(axis=0)])

@@ -46,6 +46,10 @@ class Table:
     def _positions(self) -> dict[Name, int]:
         return {name: position for position, name in enumerate(self.names)}
 
+    def __contains__(self, name: str) -> bool:
+        """Whether a column has this name, capitals and spacing aside."""
+        return name in self._positions or name_key(name) in map(name_key, self.names)
+
     def locate(self, column: Any) -> int:
         """The position of a column given by name or, where no name is a number, by position.
 
@@ -75,7 +79,9 @@ class Table:
         if not isinstance(value, tuple):
             return isinstance(value, str)
         first = self.names[0]
-        return isinstance(first, tuple) and len(value) == len(first) and not isinstance(value[0], tuple)
+        if not isinstance(first, tuple) or len(value) != len(first):
+            return False
+        return any(isinstance(label, str) for label in value) or as_name(value) in self._positions
 
     def beside(self, values: Any, role: str) -> Any:
         """`values` as one more column, once sure that its rows are these rows."""
@@ -124,7 +130,7 @@ def as_table(X: Any) -> Table:
         return _from_pandas(X.to_frame() if X.ndim == 1 else X)
     if isinstance(X, Mapping):
         return _from_mapping(X)
-    if (frame := _as_narwhals(X)) is not None:
+    if (frame := as_narwhals(X)) is not None:
         return _from_narwhals(frame)
     return _from_array(_as_array(X, "X"))
 
@@ -139,7 +145,7 @@ def take_rows(data: Any, rows: Any) -> Any:
         return [data[row] for row in rows]
     if _is_arrow(data):
         return data.take(np.asarray(rows, dtype=np.int64))
-    if _as_narwhals(data) is None:
+    if as_narwhals(data) is None:
         return np.asanyarray(data)[rows]
     import narwhals as nw
 
@@ -204,7 +210,7 @@ def _from_mapping(mapping: Mapping[Any, Any]) -> Table:
     return Table(tuple(map(as_name, mapping)), columns, start.index)
 
 
-def _as_narwhals(value: Any) -> Any:
+def as_narwhals(value: Any) -> Any:
     """A polars or Arrow frame or series as a narwhals frame; None for anything else."""
     if isinstance(value, np.ndarray | list | tuple):
         return None
@@ -274,7 +280,7 @@ def _as_column(values: Any, role: str) -> Any:
         if values.ndim == 1:
             return values.to_numpy() if isinstance(values.dtype, np.dtype) else _decoded(values)
         columns = _from_pandas(values).columns
-    elif (frame := _as_narwhals(values)) is not None:
+    elif (frame := as_narwhals(values)) is not None:
         columns = _from_narwhals(frame).columns
     else:
         array = _as_array(values, role)

@@ -6,6 +6,7 @@ from typing import Any
 from attrs import field, fields_dict, frozen
 
 from germane.arguments import Columns, Groups
+from germane.table.codes import Codes
 from germane.wording import listed
 
 ROW_KINDS = ("auto", "independent", "series")
@@ -18,12 +19,17 @@ def _missing(missing: str) -> str:
     return missing
 
 
+def _codes(na: object) -> Codes:
+    return na if isinstance(na, Codes) else Codes.of(na)
+
+
 @frozen(eq=False, kw_only=True)
 class TableOptions:
     """The arguments of `germane.select` of the same names. Every workflow takes them."""
 
     rows: object = "auto"
     missing: str = field(default="fill", converter=_missing)
+    na: Codes = field(factory=Codes, converter=_codes)
     categorical: Columns = ()
     groups: Groups = None
     exclude: Columns = ()

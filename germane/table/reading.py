@@ -10,6 +10,7 @@ from germane.arguments import Columns, Groups, Name
 from germane.notes import Note
 from germane.table import screening
 from germane.table.cells import Kind, interpret
+from germane.table.codes import Codes, Part
 from germane.table.data import Data, Values, recode
 from germane.table.features import Features, features_of
 from germane.table.inputs import Table, as_table
@@ -33,7 +34,8 @@ def prepare(X: object, y: object, options: TableOptions = TableOptions()) -> Dat
     roles = roles_of(table, y, options)
     set_aside = {*table.locate_all(options.exclude), *roles.taken}
     draft = _Draft(table, roles, set_aside, table.locate_all(options.keep), notes=list(roles.notes))
-    draft.read_columns(set(table.locate_all(options.categorical)), options.groups)
+    draft.read_columns(set(table.locate_all(options.categorical)), options.groups, options.na)
+    draft.blank_codes(options.na)
     draft.read_coordinates(options.coordinates)
     for unusable, which in roles.unusable_rows():
         draft.drop_rows(unusable[draft.roles.source_rows], which)
@@ -65,7 +67,7 @@ class _Draft:
     def _note(self, kind: str, text: str, *columns: Name) -> None:
         self.notes.append(Note(kind, text, columns))
 
-    def read_columns(self, categorical: set[int], groups: Groups) -> None:
+    def read_columns(self, categorical: set[int], groups: Groups, na: Codes) -> None:
         names = self.table.names
         if names[0] in _ROW_NAMES and 0 not in self.keep:
             self.set_aside.add(0)
@@ -76,16 +78,25 @@ class _Draft:
             )
         self.features = features_of(self.table, groups, self.set_aside)
         self.X = np.zeros((self.table.length, len(names)), order="F")
+        remarks = []
         for j in self._columns():
-            column = interpret(names[j], self.table.columns[j], categorical=j in categorical)
+            column = interpret(names[j], self.table.columns[j], categorical=j in categorical, na=na)
             self.X[:, j], self.kinds[j] = column.values, column.kind
             if column.time_kind == "instant":
                 self.instants.add(j)
-            if column.lookalikes and not screening.is_identifier(column.values):
-                text = f"In {names[j]!r}, these count as two levels: {listed(column.lookalikes)}."
-                self._note("spelling", text, names[j])
+            if column.notes and not (column.kind == "category" and screening.is_identifier(column.values)):
+                remarks += [Note("spelling", text, (names[j],)) for text in column.notes]
+        self.notes += remarks[:_MOST_LISTED]
+        if others := list(dict.fromkeys(note.columns[0] for note in remarks[_MOST_LISTED:])):
+            self._note("spelling", f"There are such remarks on spelling for {listed(others)} too.", *others)
         for j in np.flatnonzero(np.maximum(*np.abs(_ranges(self.X))) > MAX_VALUE).tolist():
             screening.check_magnitude(names[j], self.X[:, j])
+
+    def blank_codes(self, na: Codes) -> None:
+        """Make gaps of codes such as -999, in the features and the targets."""
+        targets = [(name, column) for name, column in self.roles.targets.items() if column.kind == "number"]
+        parts: list[Part] = [(column.values[:, None], [0], [name]) for name, column in targets]
+        self.notes += na.blank([(self.X, self._of_kind("number"), self.table.names), *parts])
 
     def read_coordinates(self, coordinates: Columns) -> None:
         self.coordinates = self.table.locate_all(coordinates)

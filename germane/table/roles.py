@@ -109,8 +109,8 @@ class _Reader:
             }
         else:
             columns = {
-                name: self._read(name, table.columns[j], categorical=j in coded)
-                for name, j in zip(names, table.locate_all(names), strict=True)
+                table.names[j]: self._read(table.names[j], table.columns[j], categorical=j in coded)
+                for j in table.locate_all(names)
             }
             self.taken.update(table.locate_all(names))
         for name, column in columns.items():
@@ -138,13 +138,17 @@ class _Reader:
         return values
 
     def labels(self, rows: object) -> Values:
-        if isinstance(rows, str) and rows not in self._table.names:
+        if isinstance(rows, str) and rows not in self._table:
             raise ValueError(f"rows must be {listed(ROW_KINDS)}, group labels or a column, not {rows!r}.")
         return self._read("rows", self._cells(rows, "rows"), categorical=True).values
 
     def _read(self, name: Name, cells: object, *, categorical: bool = False) -> Column:
-        column = interpret(name, cells, categorical=categorical)
-        return column._replace(values=np.asarray(column.values, float))
+        na = self._options.na
+        column = interpret(name, cells, categorical=categorical, na=na)
+        values = np.array(column.values, float)
+        if column.kind == "number":
+            self.notes += evolve(na, detect=False).blank([(values[:, None], [0], [name])])
+        return column._replace(values=values)
 
     def _cells(self, column: object, role: str) -> object:
         """A column of the table by name, which is then no feature, or one passed beside it."""

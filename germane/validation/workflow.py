@@ -42,6 +42,7 @@ def validate(
     seed: int = 0,
     rows: object = "auto",
     missing: str = "fill",
+    na: object = "auto",
     categorical: Columns = (),
     groups: Groups = None,
     exclude: Columns = (),

@@ -15,7 +15,7 @@ NORMAL, SCALE = RNG.normal(20, 10, 200), RNG.integers(1, 6, 200)
 def blanked(*columns, na="auto"):
     X = np.array(columns, dtype=float).T
     notes = Codes.of(na).blank([(X, range(len(columns)), "abc")])
-    return np.isnan(X).T.tolist(), notes
+    return np.isnan(X).T.tolist(), [note.text for note in notes]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_data_that_resemble_codes_stay(values):
 def test_a_code_that_shows_in_one_column_counts_in_the_others():
     gaps, notes = blanked([*NORMAL, -200, -200], [*NORMAL, 1, -200], [*range(-200, 2)])
     assert np.sum(gaps, axis=1).tolist() == [2, 1, 0]
-    assert "-200" in notes[0] and "'a', 'b';" in notes[0]
+    assert "-200" in notes[0] and "'a', 'b':" in notes[0]
 
 
 def test_named_codes_are_gaps_wherever_they_stand():

@@ -49,6 +49,8 @@ def opened(tmp_path):
         ("Lab 4, y, spring\na b y", "{a} {b} {y}"),
         ("a,b,y\nm,s,kg", "{a},{b},{y}"),
         ("a,b,y\n,,(years)", "{a},{b},{y}"),
+        ("a,b,y\nm2,1,10^3 kg", "{a},{b},{y}"),
+        ("a b y\nmetres seconds kilograms", "{a} {b} {y}"),
         ("a,b,y\nm,-,y", "{a},{b},{y}"),
         ("a;b;y\n[m/s];%;°C\nmean;mean;most", "{a};{b};{y}"),
         ("a b y\nm s kg", "{a} {b} {y}"),
