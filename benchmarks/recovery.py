@@ -8,7 +8,6 @@ All seeds start at 1000: the method was tuned on lower ones.
 
 import os
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
 
@@ -16,35 +15,17 @@ import numpy as np
 import pandas as pd
 import problems
 from recovery_peers import SELECTORS, chosen_by
-from threadpoolctl import threadpool_limits
+from running import FIRST_SEED, each, seeds, select, show, with_mean
 
-import germane
 import relevance
 import stopping
 
-FIRST_SEED = 1000
 PEER_SEEDS = {150: 5, 500: 5, 3000: 1}  # the peers take up to a minute a run
 FOLDS = 5
 
 
 def ours(X, y):
-    return set(germane.select(X, y, threads=1, progress=False).indices)
-
-
-def each(function, cases):
-    with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
-        return list(pool.map(function, *zip(*cases, strict=True)))
-
-
-def seeds(count):
-    return range(FIRST_SEED, FIRST_SEED + count)
-
-
-def show(title, table, digits=2):
-    cells = table.map(lambda value: f"{value:.{digits}f}" if isinstance(value, float) else str(value))
-    lines = [[table.index.name or "", *map(str, table.columns)], ["---"] * (table.shape[1] + 1)]
-    lines += [[str(name), *row] for name, row in zip(cells.index, cells.to_numpy(), strict=True)]
-    print(f"\n### {title}\n", *("| " + " | ".join(line) + " |" for line in lines), sep="\n", flush=True)
+    return set(select(X, y).indices)
 
 
 def outcome(name, n, seed, selector="germane", p=30):
@@ -57,10 +38,6 @@ def outcome(name, n, seed, selector="germane", p=30):
         "exact": chosen == truth,
         "false": bool(chosen - truth),
     }
-
-
-def with_mean(table):
-    return pd.concat([table, table.mean().to_frame("**mean**").T])
 
 
 def family(names, sizes, count):
