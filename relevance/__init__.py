@@ -7,6 +7,7 @@ from relevance.compiled import is_compiled
 from relevance.delta import DeltaTest, noise_variance
 from relevance.differential import entropy
 from relevance.information import MutualInformation
+from relevance.kernels.jit import naming_cache_faults
 from relevance.linear import AdjustedR2
 from relevance.local import NonlinearR2
 from relevance.scoring import scorer
@@ -18,6 +19,7 @@ __all__ = [
     "NonlinearR2",
     "entropy",
     "is_compiled",
+    "naming_cache_faults",
     "noise_variance",
     "scorer",
 ]

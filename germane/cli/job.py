@@ -85,6 +85,7 @@ class Job:
     def source(self) -> "Source":
         """The file, read when first needed."""
         from germane.files.reading import read
+        from germane.table.options import ROW_KINDS
 
         if self._source is None:
             self._source = read(
@@ -95,6 +96,8 @@ class Job:
                 encoding=self.encoding,
                 header=self.header,
             )
+            has_labels = self.rows not in ROW_KINDS and self.rows in self._source.frame
+            self._source = self._source.with_labels(self.names(self.categorical) + [self.rows] * has_labels)
         return self._source
 
     @property
@@ -121,14 +124,9 @@ class Job:
         return self._spelled([name.rstrip("=")])[0], value.strip()
 
     def _frame(self) -> "pd.DataFrame":
-        from germane.table.options import ROW_KINDS
         from germane.table.target import where_equal
 
-        name, value = self._event()
-        labels = self.names(self.categorical) + [self.rows] * (
-            self.rows not in ROW_KINDS and self.rows in self.source.frame
-        )
-        frame = self.source.with_labels(labels)
+        (name, value), frame = self._event(), self.source.frame
         if name is None or value is None:
             return frame
         return frame.assign(**{name: where_equal(frame, name, value)})

@@ -62,7 +62,10 @@ def with_numbers(frame: pd.DataFrame, mark: str) -> pd.DataFrame:
         written = np.array([i for i, cell in enumerate(cells) if isinstance(cell, str)], dtype=int)
         if not any(spelling.is_number(cells[i]) for i in written[:: max(1, len(written) // 50)]):
             continue
-        numbers = spelling.numbers(frame.columns[position], cells[written].tolist(), mark)
+        try:
+            numbers = spelling.numbers(frame.columns[position], cells[written].tolist(), mark)
+        except ValueError:
+            continue  # the column is refused later, unless it is excluded
         unread = cells[written[np.isnan(numbers)]]
         if any(map(spelling.is_number, unread)):
             continue  # this column has the other mark

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import evolve, frozen
 
 from germane.files.marks import with_numbers
 from germane.table import spelling
@@ -85,15 +85,18 @@ class Source:
         target, mark = name_among(request.target, frame.columns.tolist()), request.decimal or mark
         return cls(with_numbers(frame, mark) if mark else frame, target, tuple(notes), frame, mark, **text)
 
-    def with_labels(self, names: Sequence[str]) -> pd.DataFrame:
-        """`frame`, with these columns as they are written: as labels, 1.1 and 1.10 differ, as do 01 and 1."""
+    def with_labels(self, names: Sequence[str]) -> Self:
+        """This, with these columns as written where that tells more apart, such as 1.1 from 1.10."""
         known = self.frame.columns.tolist()
         labels = list(dict.fromkeys(name_among(name, known) for name in names))
         if not labels or not self.frame.columns.is_unique:
-            return self.frame
+            return self
         frame = self.frame.copy(deep=False)
-        frame[labels] = self.text(labels) if self.text else self.stored[labels]
-        return frame
+        for name, cells in (self.text(labels) if self.text else self.stored[labels]).items():
+            written = cells.where(frame[name].notna())
+            if written.nunique() > frame[name].nunique():
+                frame[name] = written
+        return evolve(self, frame=frame)
 
 
 def no_header(target: str) -> ValueError:

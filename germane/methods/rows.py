@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import relevance
 import stopping
 from germane.methods.gaps import filled
 from germane.notes import Note
@@ -16,6 +17,7 @@ SERIES = (
 INDEPENDENT = "The rows were taken as independent."
 
 
+@relevance.naming_cache_faults()
 def read(X: object, y: object, options: TableOptions, seed: int) -> tuple[Data, stopping.Rows]:
     """A table as `Data` without its copied rows, and how the others relate. Every workflow starts here."""
     seed, data = stopping.whole(seed, "seed"), prepare(X, y, options)

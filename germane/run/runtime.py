@@ -6,7 +6,7 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain, islice
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,15 +63,16 @@ class Runtime:
         self._closed = False
 
     def __enter__(self) -> Self:
+        self._exit.enter_context(relevance.naming_cache_faults())
         self._exit.enter_context(one_blas_thread())
         self._exit.callback(self._pool.shutdown, wait=False)
         self._exit.callback(self._second.shutdown, wait=False)
         self._exit.callback(self.progress.close)
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, *error: Any) -> None:
         self._closed = True
-        self._exit.close()
+        self._exit.__exit__(*error)
 
     def map(self, function: Callable[[Task], T], tasks: Iterable[Task]) -> Iterator[T]:
         """`function` of each task, in order. Tasks are drawn only a little ahead of their results."""

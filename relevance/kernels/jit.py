@@ -2,10 +2,10 @@
 
 import sys
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from traceback import extract_tb
+from traceback import walk_tb
 from typing import Any, NoReturn
 
 import numba
@@ -27,7 +27,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     compiled = njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=True)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
         compiled.enable_caching()
-        compiled.compile = _naming_cache_faults(compiled.compile, compiled.stats.cache_path)
+        compiled.compile = naming_cache_faults()(compiled.compile)
     return compiled
 
 
@@ -35,29 +35,24 @@ def _refuse_to_interpret(*_: object) -> NoReturn:
     raise OSError("NUMBA_DISABLE_JIT is set, but germane's loops run only when compiled: unset it.")
 
 
-def _naming_cache_faults(
-    load_or_compile: Callable[[object], object], folder: str
-) -> Callable[[object], object]:
-    """numba passes on whatever unpickling or writing its cache raises, and does not say where."""
-
-    def guarded(signature: object) -> object:
-        try:
-            return load_or_compile(signature)
-        except Exception as error:
-            files = [Path(frame.filename).parts[-3:] for frame in extract_tb(error.__traceback__)]
-            if ("numba", "core", "caching.py") not in files:
-                raise
-            fault, cure = (
-                ("cannot be used", "make it writable")
-                if isinstance(error, OSError)
-                else ("is damaged", "delete its .nbi and .nbc files")
-            )
-            raise OSError(
-                f"The cache of compiled code in {folder} {fault} ({error}): {cure}, "
-                "or set NUMBA_CACHE_DIR to another folder."
-            ) from None
-
-    return guarded
+@contextmanager
+def naming_cache_faults() -> Iterator[None]:
+    """numba passes on whatever unpickling or writing its cache raises. Say where that is, and what to do."""
+    try:
+        yield
+    except Exception as error:
+        frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+        if not any(frame.f_globals.get("__name__") == "numba.core.caching" for frame in frames):
+            raise
+        owners: list[Any] = [frame.f_locals.get("self") for frame in frames]
+        folder = [owner for owner in owners if numba.extending.is_jitted(owner)][-1].stats.cache_path
+        fault, cure = "is damaged", "delete its .nbi and .nbc files"
+        if isinstance(error, OSError):
+            fault, cure = "cannot be used", "make it writable"
+        raise OSError(
+            f"The cache of compiled code in {folder} {fault} ({error}): {cure}, "
+            "or set NUMBA_CACHE_DIR to another folder."
+        ) from None
 
 
 def is_ready(compiled: Any) -> bool:

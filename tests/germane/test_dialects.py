@@ -194,7 +194,7 @@ def test_one_column_settles_the_decimal_mark_of_the_others(opened):
 
 
 def test_labels_are_read_as_they_are_written(opened):
-    frame = opened("code,y\n1.1,1\n1.10,2\n01,3\n1,4\nNA,5\n").with_labels(["code"])
+    frame = opened("code,y\n1.1,1\n1.10,2\n01,3\n1,4\nNA,5\n").with_labels(["code"]).frame
     assert interpret("code", frame.code, categorical=True).levels == ("1.1", "1.10", "01", "1")
 
 

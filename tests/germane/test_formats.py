@@ -160,7 +160,7 @@ def test_a_workbook_takes_the_options_of_a_text_file(workbook):
     with pytest.raises(ValueError, match="--no-header"):
         read(path, "2")
     source = read(path, "2", header=False, decimal=",")
-    assert source.with_labels(["1"]).to_dict("list") == {
+    assert source.with_labels(["1"]).frame.to_dict("list") == {
         "0": [1244, 961, 2081],
         "1": ["01", "1", "1"],
         "2": [0.5, 2, 0.7],

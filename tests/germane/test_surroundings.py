@@ -36,6 +36,14 @@ def test_compiling_cannot_be_switched_off(tmp_path):
     assert "NUMBA_DISABLE_JIT is set" in sentence
 
 
+def test_a_damaged_cache_of_any_loop_in_a_run_is_named(tmp_path):
+    loop = "import numba\n@numba.njit(cache=True)\ndef one(): return 1\n"
+    (tmp_path / "run.py").write_text(loop + "from germane.run import Runtime\nwith Runtime(): one()")
+    assert last_words(tmp_path, "run.py", NUMBA_CACHE_DIR=str(tmp_path)) == []
+    next(tmp_path.rglob("*.nbc")).write_bytes(b"")
+    assert "is damaged" in last_words(tmp_path, "run.py", NUMBA_CACHE_DIR=str(tmp_path))[-1]
+
+
 def test_a_cache_that_is_damaged_or_cannot_be_written_is_named(tmp_path):
     def run():
         return "".join(last_words(tmp_path, "-c", ONE_KERNEL, NUMBA_CACHE_DIR=str(tmp_path))[-1:])
