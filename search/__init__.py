@@ -1,8 +1,9 @@
 """Which subset next? Pure, lazy generators that never see data."""
 
+from search.findings import Finding
 from search.floating import floating_backward, floating_forward, forward_backward
 from search.greedy import backward, forward, ranking
-from search.significance import Decision, Finding, Outcome, stepwise
+from search.significance import Decision, Outcome, stepwise
 from search.step import Step
 from search.subsets import exhaustive
 

@@ -1,27 +1,34 @@
 """Is that more than chance? Tests, stopping rules, the choice of k, and consensus."""
 
+from stopping.arrays import by_first_appearance
 from stopping.checks import fraction, number, whole
-from stopping.conditional.order import infer_rows
-from stopping.conditional.pooling import conditional_test
+from stopping.conditional.adjustment import BasisRegression, Regressor
+from stopping.conditional.independence import ConditionalTest, conditional_test
 from stopping.conditional.suspects import Scan
-from stopping.copies import original_rows
+from stopping.dependence.copies import original_rows
+from stopping.dependence.recognition import infer_rows
+from stopping.dependence.rows import Grouped, Independent, Places, Rows, Series, layers
+from stopping.multiplicity import FalseDiscovery, FamilyWise
 from stopping.outcomes.classes import Classes
 from stopping.outcomes.number import Number
 from stopping.outcomes.protocol import Outcome
 from stopping.outcomes.several import Several
 from stopping.outcomes.survival import Survival
-from stopping.rows import Grouped, Independent, Rows, Series, by_first_appearance
-from stopping.rules import AllOf, Claim, FixedSize, LeastGain, Rising, Rule, Ruling, ask
-from stopping.shuffles import MaxPermutationTest, PermutationTest, ResampledTTest
-from stopping.smoothing import KChoice, choose_k
+from stopping.rules.claims import AllOf, Claim, FixedSize, LeastGain, Rising, Rule, Ruling, ask
+from stopping.rules.shuffles import MaxPermutationTest, PermutationTest, ResampledTTest
+from stopping.rules.smoothing import KChoice, choose_k
+from stopping.rules.verdicts import Verdict, follow
+from stopping.rules.votes import consensus, counts
 from stopping.trial import Trial
-from stopping.verdicts import Verdict, follow
-from stopping.votes import consensus, counts
 
 __all__ = [
     "AllOf",
+    "BasisRegression",
     "Claim",
     "Classes",
+    "ConditionalTest",
+    "FalseDiscovery",
+    "FamilyWise",
     "FixedSize",
     "Grouped",
     "Independent",
@@ -31,12 +38,14 @@ __all__ = [
     "Number",
     "Outcome",
     "PermutationTest",
+    "Places",
+    "Regressor",
     "ResampledTTest",
     "Rising",
     "Rows",
     "Rule",
-    "Ruling",
     "Scan",
+    "Ruling",
     "Series",
     "Several",
     "Survival",
@@ -51,6 +60,7 @@ __all__ = [
     "follow",
     "fraction",
     "infer_rows",
+    "layers",
     "number",
     "original_rows",
     "whole",

@@ -9,7 +9,8 @@ from attrs import evolve, field, frozen, validators
 from numpy.typing import ArrayLike, NDArray
 
 from stopping.checks import whole
-from stopping.rows import Independent, Indices, Rows
+from stopping.arrays import Indices
+from stopping.dependence.rows import Independent, Rows
 
 Subset = tuple[int, ...]
 Floats = NDArray[np.float64]

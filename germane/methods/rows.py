@@ -1,42 +1,72 @@
-"""How the rows of a table are tied to each other."""
+"""How the rows of a table are tied to each other, and one plain line that says so."""
+
+import re
+from collections.abc import Iterator
 
 import numpy as np
 
 import relevance
 import stopping
-from germane.methods.gaps import filled
 from germane.notes import Note
-from germane.table.data import Data
+from germane.table.data import Data, Subset
 from germane.table.options import TableOptions
 from germane.table.reading import prepare
+from germane.wording import counted, listed
 
-SERIES = (
-    "The rows were taken as a series, since neighbouring rows resemble each other more than the columns "
-    'explain. If their order means nothing, set rows="independent".'
+# The usual names, as words of a column's name. Both of a pair must have the same other words.
+_MAP_AXES = (
+    ({"lat", "latitude"}, {"lon", "long", "lng", "longitude"}),
+    ({"northing", "north"}, {"easting", "east"}),
+    ({"y", "ycoord"}, {"x", "xcoord"}),
 )
-INDEPENDENT = "The rows were taken as independent."
+_CLOCKS = {
+    "time",
+    "timestamp",
+    "t",
+    "date",
+    "year",
+    "yr",
+    "quarter",
+    "month",
+    "week",
+    "day",
+    "period",
+    "wave",
+}
+_INDEPENDENT = {
+    None: "The rows were taken as independent.",
+    "sorted": "The rows were taken as independent: their order comes from the target, as in a sorted table.",
+    "explained": "The rows were taken as independent: the columns explain why neighbouring rows are alike.",
+}
 
 
 @relevance.naming_cache_faults()
 def read(X: object, y: object, options: TableOptions, seed: int) -> tuple[Data, stopping.Rows]:
     """A table as `Data` without its copied rows, and how the others relate. Every workflow starts here."""
-    seed, data = stopping.whole(seed, "seed"), prepare(X, y, options)
+    stopping.whole(seed, "seed")
+    data = prepare(X, y, options)
     if options.row_kind == "independent":
         return data, stopping.Independent()
     data = _without_copies(data)
-    if data.labels is not None:
-        return data, stopping.Grouped(data.labels)
-    if options.row_kind == "series":
-        return data, stopping.Series()
-    rows = stopping.infer_rows(filled(data, seed).X, data.y.values, categorical=data.categorical)
-    return data.noted(Note("rows", SERIES if isinstance(rows, stopping.Series) else INDEPENDENT)), rows
+    rows = stopping.infer_rows(
+        data.X,
+        data.y,
+        categorical=data.categorical,
+        times=data.times,
+        clocks=[j for j, words in _numbers(data).items() if len(words) <= 2 and _CLOCKS.intersection(words)],
+        coordinates=data.coordinates or _coordinates(data),
+        labels=data.labels,
+        series=options.row_kind == "series",
+    )
+    return data.noted(_note(rows, data, options)), rows
 
 
 def _without_copies(data: Data) -> Data:
-    gaps = np.isnan(data.X)
-    X = np.where(gaps, np.finfo(float).min, data.X) if gaps.any() else data.X  # one gap equals another
-    X = X if data.labels is None else np.column_stack([X, data.labels])
-    kept = stopping.original_rows(X, data.y.values)
+    """Rows that differ in a label, a weight or any target are no copies."""
+    others = [data.labels, data.weights, *(outcome.values for outcome in data.outcomes[1:])]
+    others += [data.y.event] if isinstance(data.y, stopping.Survival) else []
+    extra = [values for values in others if values is not None]
+    kept = stopping.original_rows(np.column_stack([data.X, *extra]) if extra else data.X, data.y.values)
     if not (copies := len(data) - len(kept)):
         return data
     if len(kept) < 3:
@@ -44,3 +74,60 @@ def _without_copies(data: Data) -> Data:
     rows = "1 row repeats" if copies == 1 else f"{copies} rows repeat"
     note = Note("copied_rows", f"{rows} an earlier row; each distinct row was counted once.")
     return data.take(kept).noted(note)
+
+
+def _numbers(data: Data) -> dict[int, list[str]]:
+    """The words in the name of each column of plain numbers."""
+    others = {*data.categorical, *data.times}
+    return {
+        j: [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
+        for j, name in enumerate(data.column_names)
+        if j not in others and isinstance(name, str)
+    }
+
+
+def _coordinates(data: Data) -> Subset:
+    """The first two columns that are named as the axes of a map. Beside a z, x and y are rather lengths."""
+    numbers = _numbers(data)
+    for axes in _MAP_AXES[: 2 if ["z"] in numbers.values() else 3]:
+        first, second = (
+            {frozenset(words) - axis: j for j, words in numbers.items() if axis.intersection(words)}
+            for axis in axes
+        )
+        for rest in (rest for rest in first if rest in second and not any(map(str.isdigit, rest))):
+            return first[rest], second[rest]
+    return ()
+
+
+def _note(rows: stopping.Rows, data: Data, options: TableOptions) -> Note:
+    ties = list(_ties(rows, data, "the rows", labelled=data.labels is not None))
+    if not ties:
+        return Note("rows", _INDEPENDENT[getattr(rows, "order", None)])
+    text = f"The rows were taken as {' and '.join(words for words, _ in ties)}"
+    if options.row_kind == "auto" and data.labels is None:
+        text += ', since such rows are more alike than the columns explain. If that is chance, set rows="independent"'
+    names = data.column_names
+    return Note("rows", f"{text}.", tuple(dict.fromkeys(names[j] for _, columns in ties for j in columns)))
+
+
+def _ties(
+    rows: stopping.Rows, data: Data, what: str, *, labelled: bool = False
+) -> Iterator[tuple[str, Subset]]:
+    """Each way in which the rows are tied, in words, with the columns that show it."""
+    names = data.column_names
+    if isinstance(rows, stopping.Grouped):
+        columns = rows.columns if rows.owner is None else (rows.owner,)
+        shown = f"with equal {listed([names[j] for j in columns], most=3)}" if columns else "of equal targets"
+        yield (
+            f"{counted(int(rows.labels.max()) + 1, 'group')} {'by their labels' if labelled else shown}",
+            columns,
+        )
+        yield from _ties(rows.within, data, what)
+        yield from _ties(rows.between, data, "the groups")
+    elif isinstance(rows, stopping.Series):
+        columns = () if rows.column is None or rows.clock is None else (rows.column,)
+        order = f"in order of {names[columns[0]]!r}" if columns else "in the order of the table"
+        kind = "a series" if what == "the rows" else "a series of those groups"
+        yield f"{kind}{'' if rows.units is None else ' for each unit'}, {order}", columns
+    elif isinstance(rows, stopping.Places):
+        yield f"places on a map of {listed([names[j] for j in rows.columns])}", rows.columns

@@ -14,7 +14,7 @@ from germane.methods.binding import MakeTest, Test, made, takes_criterion
 from germane.methods.gaps import filled
 from germane.methods.method import Ending, Method
 from germane.methods.names import Criterion, Search
-from germane.methods.outcomes import for_test, numbers
+from germane.methods.outcomes import for_test
 from germane.notes import Note
 from germane.result import Feature, Step
 from germane.result.settings import Parts
@@ -66,7 +66,8 @@ class Stepwise(Method):
             raise ValueError("A test judges moves, not subsets, so only the stepwise search can use it.")
 
     def ready(self, data: Data, seed: int) -> Data:
-        return filled(super().ready(data, seed), seed)
+        data = super().ready(data, seed)
+        return data if takes_criterion(self.test) else filled(data, seed)  # the built-in test takes gaps
 
     def parts(self) -> Parts:
         criterion = names.label(self.criterion) if takes_criterion(self.test) else None
@@ -92,13 +93,15 @@ class Stepwise(Method):
             options["suspects"] = runtime.remember(
                 "suspects", lambda *sets: [*map(np.array, suspects(*sets))]
             )
+        if screen := getattr(test, "screen", None):
+            options["screen"] = runtime.remember("screen", screen)
         steps = self.search(runtime.remember("test", test), data.features, **options | self._own_options())
         outcome = yield from _steps(steps, data)  # type: ignore[arg-type]
-        if not getattr(test, "uses_criterion", isinstance(rows, stopping.Independent)):
+        if not getattr(test, "uses_criterion", True):
             parts = evolve(parts, criterion=None)
         outside = len(data.names) - len(outcome.subset)
         cut = _cuts(test.scan(outside), outside, len(data)) if hasattr(test, "scan") else ()
-        yield _ending(outcome, data, (*cut, *_team_notes(outcome, data)), parts)
+        yield _ending(outcome, data, tuple(cut), parts, _targets(test, outcome, data, runtime))
 
     def _own_options(self) -> dict[str, object]:
         return self.search.keywords if isinstance(self.search, partial) else {}
@@ -114,13 +117,14 @@ class Stepwise(Method):
             "seed": seed,
             "map": map,
             "weights": data.weights,
+            "times": data.times,
         }
         needed = ["groups"] if len(data.groups) < data.X.shape[1] else []
         needed += [] if data.weights is None else ["weights"]
         return made(
             self.test,
             data.X,
-            numbers(data, "The test") if takes_criterion(self.test) else for_test(data),
+            data.y if takes_criterion(self.test) else for_test(data),
             offered,
             needed,
         )
@@ -143,10 +147,29 @@ def _steps(
         yield evolve(_step(data, move.finding, move.subset, move.added, move.removed), score=move.score)
 
 
-def _ending(outcome: searches.Outcome, data: Data, notes: tuple[Note, ...], parts: Parts) -> Ending:
+def _targets(test: Test, outcome: searches.Outcome, data: Data, runtime: Runtime) -> dict[int, Subset]:
+    """Of several targets, those for which each member beats its level given the others, and always its best."""
+    by_target = getattr(test, "by_target", None)
+    if len(data.targets) < 2 or by_target is None:
+        return {}
+    ask, found = runtime.remember("by_target", lambda *sets: [by_target(*sets)]), {}
+    for member, finding in outcome.support.items():
+        log_p = ask(tuple(j for j in outcome.subset if j != member), [(member,)])[0][:, 0]
+        found[member] = tuple(np.flatnonzero(log_p <= max(np.log(finding.level), log_p.min())).tolist())
+    return found
+
+
+def _ending(
+    outcome: searches.Outcome, data: Data, notes: tuple[Note, ...], parts: Parts, targets: dict[int, Subset]
+) -> Ending:
     subset, support, best = outcome.subset, outcome.support, outcome.rejected
     return Ending(
-        tuple(Feature.of(data, j, support[j].gain, support[j].p_value, outcome.stand_ins[j]) for j in subset),
+        tuple(
+            Feature.of(
+                data, j, support[j].gain, support[j].p_value, outcome.stand_ins[j], targets=targets.get(j, ())
+            )
+            for j in subset
+        ),
         NOTHING if outcome.reason == "chance" and not subset else REASONS[outcome.reason],
         _step(data, best, subset + best.features, best.features) if best else None,
         notes,
@@ -158,19 +181,8 @@ def _cuts(scan: stopping.Scan, outside: int, rows: int) -> Iterator[Note]:
     cuts = [
         f"the {scan.features} most promising of {outside} columns" if scan.features < outside else "",
         f"{scan.rows} of {rows} rows" if scan.rows < rows else "",
-        "the simplest shapes of interaction"
-        if scan.curves < stopping.Scan.within_budget(0, 0).curves
-        else "",
+        "the simplest shapes of interaction" if scan.simplified else "",
     ]
     if outside >= 2 and any(cuts):
         reach = " and ".join(filter(None, cuts))
         yield Note("scan", f"The scan for pairs that matter only together was cut short, to {reach}.")
-
-
-def _team_notes(outcome: searches.Outcome, data: Data) -> Iterator[Note]:
-    for member, finding in outcome.support.items():
-        if member not in data.keep and finding.p_value >= finding.level:
-            text = (
-                f"{data.names[member]!r} is not significant by itself; it stays for a set of columns that is."
-            )
-            yield Note("team", text, data.columns([member]))

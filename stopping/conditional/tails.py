@@ -1,13 +1,69 @@
-"""Logarithms of p-values that hold far out in the tail."""
+"""The Tail stage: a statistic → the logarithm of its p-value, which holds far out in the tail."""
+
+from typing import Protocol
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaln, gammaincc, gammaln, xlog1py, xlogy
 
-from stopping.conditional.curves import Array
+from stopping.arrays import Array
 
 SMALLEST = 1e-290  # below this, the leading term of a tail stands in for it
+KNOWN = 1e8  # the degrees of freedom of a variance that is not estimated
+TILTS = np.array([1e-3, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0])  # where a sum's cumulant function is evaluated
+_FINE_TILTS = np.geomspace(TILTS[0], TILTS[-1], 400)
+
+
+@frozen
+class Observed:
+    """A sum U along a direction that was chosen in `df` dimensions.
+
+    Attributes:
+        z: U over its standard error.
+        df: Those dimensions.
+        dof: The degrees of freedom of that standard error.
+        cumulants: K(t) = log E exp(t · U) at `TILTS`, if the candidate does not matter; None if U is normal.
+    """
+
+    z: float
+    df: float
+    dof: float
+    cumulants: Array | None = None
+
+
+class Tail(Protocol):
+    """The null distribution of a sum."""
+
+    def __call__(self, observed: Observed) -> float:
+        """The logarithm of the p-value."""
+
+
+@frozen
+class Saddlepoint:
+    """The F test of z² / df, with z lowered to the saddlepoint's signed root where that is less.
+
+    A sum over a few rare events is far from normal. Its tail is that of r = √(2 max[t·U − K(t)]) (Daniels,
+    "Saddlepoint approximations in statistics"; Dey and others, "A fast and accurate algorithm to test for binary
+    phenotypes and its application to PheWAS").
+    """
+
+    def __call__(self, observed: Observed) -> float:
+        room = observed.dof + observed.df
+        z = observed.z * np.sqrt(room / (observed.dof + observed.z**2))  # as a correlation, times √room
+        if observed.cumulants is not None:
+            z = min(z, signed_root(z, observed.cumulants))
+        return float(log_beta_tail(np.asarray(z**2 / room), observed.df, room))
+
+
+def signed_root(z: float, cumulants: Array) -> float:
+    """√(2 max[t·U − K(t)]), for the U that lies z standard deviations above its mean."""
+    curvature = np.maximum(
+        2 * cumulants / TILTS**2, 1e-300
+    )  # constant if U is normal, so easy to interpolate
+    fine = np.exp(np.interp(np.log(_FINE_TILTS), np.log(TILTS), np.log(curvature))) * _FINE_TILTS**2 / 2
+    gains = _FINE_TILTS * z * np.sqrt(curvature[0]) - fine
+    return z if gains.argmax() == len(gains) - 1 else float(np.sqrt(2 * max(gains.max(), 0)))
 
 
 def log_beta_tail(share: Array, df: ArrayLike, room: ArrayLike) -> Array:
@@ -20,7 +76,20 @@ def log_beta_tail(share: Array, df: ArrayLike, room: ArrayLike) -> Array:
     return np.where(np.greater(df, 0) & (b >= 1), log_p, 0.0)
 
 
+def rough_log_tail(chi2: Array, df: Array, room: float) -> Array:
+    """Nearly `log_beta_tail(chi2 / room, df, room)`, at a fraction of the cost: enough to choose among views.
+
+    Bartlett's correction turns the share into a χ², and the signed root of its deviance into a normal score.
+    """
+    k = np.maximum(df, 1)
+    x = np.maximum(k / 2 + 1 - room, k - room) * np.log1p(-np.clip(chi2 / room, 1e-12, 1 - 1e-14))
+    x = np.maximum(x, k)
+    z = np.sqrt(np.maximum(x - k - k * np.log(x / k), 0)) + np.sqrt(2 / k) / 3
+    return np.where((df > 0) & (df < room - 2), -(z**2) / 2 - np.log(1.25 * (z + np.sqrt(z**2 + 2.5))), 0.0)
+
+
 def log_gamma_tail(value: Array, shape: float) -> Array:
+    """The upper tail of the gamma distribution with scale 1."""
     value = np.maximum(value, 1e-300)
     tail = gammaincc(shape, value)
     leading = xlogy(shape - 1, value) - value - gammaln(shape)
@@ -29,30 +98,24 @@ def log_gamma_tail(value: Array, shape: float) -> Array:
     )
 
 
-def unskewed(z: Array, skew: Array) -> Array:
-    """The normal score whose tail matches that of a Poisson variable of this skewness at `z`.
-
-    Two sparse columns meet in a few rows only, and their correlation is then a count, not a normal sum.
-    """
-    step = np.maximum(z * skew, 1e-4)
-    return z * np.sqrt(2 * ((1 + step) * np.log1p(step) - step)) / step
-
-
 @frozen
-class Null:
-    """A Pearson III distribution for a criterion on unrelated columns."""
+class Pearson:
+    """A shifted gamma distribution (Pearson's type III), for a criterion of shuffled columns."""
 
     mean: float
     deviation: float
     skew: float
 
     @classmethod
-    def fitted(cls, draws: Array, margin: float = 1.5) -> "Null":
-        """Match three moments, each moved `margin` standard errors to the safe side."""
-        z = (draws - draws.mean()) / (deviation := draws.std(ddof=1) + 1e-300)
-        error = margin / np.sqrt(len(draws))
-        skew = max(np.mean(z**3), 0.1) + error * np.sqrt(6)
-        return cls(draws.mean() + error * deviation, deviation * (1 + error / np.sqrt(2)), skew)
+    def fitted(cls, draws: Array) -> "Pearson":
+        """By three moments, with a skewness of at least 0.1."""
+        z = (draws - draws.mean()) / (deviation := draws.std(ddof=1) + 1e-12)
+        return cls(draws.mean(), deviation, max(np.mean(z**3), 0.1))
+
+    def cautious(self, error: float) -> "Pearson":
+        """With each moment moved to the safe side, by as many standard errors as `error` is of the mean's."""
+        mean, deviation = self.mean + error * self.deviation, self.deviation * (1 + error / np.sqrt(2))
+        return Pearson(mean, deviation, self.skew + error * np.sqrt(6))
 
     def z(self, scores: Array) -> Array:
         return (scores - self.mean) / self.deviation

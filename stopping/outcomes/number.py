@@ -15,11 +15,11 @@ from stopping.arrays import Array, Indices, mean_square, normal_scores, quantile
 from stopping.outcomes.classes import Binary, Classes
 from stopping.outcomes.protocol import LOCATION, SKEW, SPREAD, TAILS, Part, Score, Setting, finite_column
 from stopping.regression.basis import LINEAR, Basis
-from stopping.regression.greedy import grown, link_functions
+from stopping.regression.greedy import Dictionary, link_functions
 from stopping.regression.model import Metric, Model
 
-FEW_VALUES = 8  # whole numbers with no more values may be the codes of classes
-ROWS_PER_CODE = 5  # unless they are as sparse as this
+FEW_VALUES = 12  # whole numbers with no more values may be the codes of classes
+ROWS_PER_CODE = 8  # unless they are as sparse as this
 MOSTLY_ONE_VALUE = 0.8  # whether a row departs from so common a value is tested as a yes/no outcome too
 SAME_SCALE = 0.99  # a target that correlates more with its normal scores is fitted as it is
 SURE = 12.0  # a squared t statistic that chance seldom gives to any of a few dozen terms
@@ -40,13 +40,19 @@ class Number:
         """The same on some rows."""
         return Number(self.values[rows])
 
+    @property
+    def may_be_classes(self) -> bool:
+        """Whether the values are a few whole numbers, which are tested both as ordered and as unordered."""
+        distinct = np.unique(self.values)
+        return 2 < len(distinct) <= min(FEW_VALUES, len(self) / ROWS_PER_CODE) and not (distinct % 1).any()
+
     def parts(self) -> tuple[Part, ...]:
         """The hypotheses to test."""
         distinct, counts = np.unique(self.values, return_counts=True)
         if len(distinct) == 2:
             return Classes(self.values).parts()
         numeric = Continuous(self.values)
-        if 2 < len(distinct) <= min(FEW_VALUES, len(self) / ROWS_PER_CODE) and not (distinct % 1).any():
+        if self.may_be_classes:
             return Part((numeric,), 0.5), evolve(Classes(self.values).parts()[0], share=0.5)
         if MOSTLY_ONE_VALUE * len(self) <= counts.max() < len(self):
             departs = Binary(1.0 * (self.values != distinct[counts.argmax()]), np.ones(len(self), bool))
@@ -116,6 +122,7 @@ def _levelled_quantiles(residual: Array, basis: Basis) -> Array:
     """The quantiles of r / E(|r| given the base)."""
     n, size = len(residual), np.abs(residual)
     constant = Model.linear(size / size.mean(), np.ones((1, n)), Metric(n))
-    spread = np.maximum(grown(constant, basis, rounds=1, products=False, penalty=SURE).index, LEAST_SPREAD)
+    fit = Dictionary(basis, Metric(n), products=False, rounds=1, penalty=SURE)
+    spread = np.maximum(fit(constant).index, LEAST_SPREAD)
     # Rounding keeps the ties of a discrete residual, which rounding errors would otherwise put in some order.
     return quantiles((residual / spread / size.mean()).round(5))

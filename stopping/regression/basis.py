@@ -111,7 +111,7 @@ def _of_columns(columns: Columns, chosen: Indices, size: int) -> tuple[Singles, 
         if (
             j in columns.raw and sizes[i] > 4
         ):  # an effect may be linear in the values, however skewed they are
-            values[starts[i] + sizes[i] - 1] = np.nan_to_num(columns.raw[j])
+            values[starts[i] + min(sizes[i], 8) - 1] = np.nan_to_num(columns.raw[j])
     return values, places, kinds
 
 

@@ -59,6 +59,7 @@ class Columns:
         distinct: How many values or levels each column has.
         category: Whether it is a category of three levels or more. Two levels have no order to invent.
         gapped: Whether a number has gaps.
+        gap_code: For a category with gaps, their level; otherwise -1.
         raw: For each skewed column, its standardised values.
         cycles: For each column of times that has cycles, those.
     """
@@ -69,6 +70,7 @@ class Columns:
     distinct: Indices
     category: Mask
     gapped: Mask
+    gap_code: Indices
     raw: Mapping[int, Singles]
     cycles: Mapping[int, Cycles]
 
@@ -80,13 +82,15 @@ class Columns:
         (p, n), coded = values.shape, set(categorical)
         line, wave = np.zeros((2, p, n), np.float32)
         bins, distinct = np.zeros((p, n), np.uint8), np.zeros(p, np.intp)
-        (category, gapped), raw = np.zeros((2, p), bool), {}
+        (category, gapped), gap_code, raw = np.zeros((2, p), bool), np.full(p, -1), {}
         shares = np.arange(2 * n + 1) / (2 * n)
         tables = np.stack([ndtri(shares.clip(0.5 / n, 1 - 0.5 / n)), np.cos(np.pi * shares)])
         for start in range(0, p, step := max(CHUNK_CELLS // n, 1)):
             chunk = np.array(values[start : start + step], float, order="C")
             for j in coded.intersection(range(start, start + step)):
+                missing = np.isnan(chunk[j - start])
                 chunk[j - start] = _level_codes(chunk[j - start])
+                gap_code[j] = chunk[j - start, missing.argmax()] if missing.sum() > 1 else -1
             gaps = np.isnan(chunk)
             chunk[gaps] = np.inf
             orders, counts = np.argsort(chunk), (n - gaps.sum(axis=1)).tolist()
@@ -98,12 +102,19 @@ class Columns:
                 line[j] = column if category[j] else lines[1]
                 if skewed and not category[j]:
                     raw[j] = lines[0].copy()
-        return cls(line, wave, bins, distinct, category, gapped, raw, cycles or {})
+        return cls(
+            line, wave, bins, distinct, category, gapped, np.where(category, gap_code, -1), raw, cycles or {}
+        )
 
     @property
     def wide(self) -> Mask:
         """Which columns are categories with too many levels for an indicator each."""
         return self.category & (self.distinct > DENSE_LEVELS)
+
+    def gaps(self, column: int) -> Mask:
+        """The rows in which a column has no value."""
+        line = self.line[column]
+        return line == self.gap_code[column] if self.category[column] else np.isnan(line)
 
     def codes(self, column: int) -> Indices:
         """The level of each row in a category, or its bin in a number, where gaps have a bin of their own."""
@@ -114,7 +125,7 @@ class Columns:
     def take(self, columns: Sequence[int]) -> "Columns":
         """Some columns, numbered afresh."""
         chosen = list(columns)
-        arrays = (self.line, self.wave, self.bins, self.distinct, self.category, self.gapped)
+        arrays = (self.line, self.wave, self.bins, self.distinct, self.category, self.gapped, self.gap_code)
         return Columns(
             *(array[chosen] for array in arrays),  # type: ignore[arg-type]
             raw={new: self.raw[old] for new, old in enumerate(chosen) if old in self.raw},

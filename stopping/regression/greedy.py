@@ -6,11 +6,14 @@ unknown link. A term enters if its squared t statistic beats 2 log(number on off
 so many useless terms would reach (Foster and George, "The risk inflation criterion for multiple regression").
 """
 
+from functools import cached_property
+
 import numpy as np
+from attrs import evolve, field, frozen
 
 from stopping.arrays import Array, Indices, Singles, compiled, mean_square, standardised, strongest
 from stopping.regression.basis import CURVED, CYCLES, GAPS, LINEAR, QUADRATIC, Basis
-from stopping.regression.model import Model
+from stopping.regression.model import Metric, Model
 
 LEAST_PENALTY = 5.0
 SEARCHED = 3  # degrees of freedom that a term costs when it was picked for its fit, as in MARS
@@ -60,79 +63,103 @@ def _forward(
     return chosen[:taken]
 
 
-def grown(
-    model: Model, basis: Basis, *, rounds: int = ROUNDS, products: bool = True, penalty: float | None = None
-) -> Model:
-    """`model` with the functions of `basis`, and the products of them, that pay their penalty."""
-    if not len(basis.values):
+@frozen(eq=False)
+class Dictionary:
+    """The terms on offer to models whose rows count alike: a basis and, if `products`, products within it."""
+
+    basis: Basis
+    metric: Metric
+    products: bool = True
+    rounds: int = ROUNDS
+    penalty: float = field()
+
+    @penalty.default
+    def _risk_inflation(self) -> float:
+        return max(2 * np.log(len(self.basis.values) + 1), LEAST_PENALTY)
+
+    @cached_property
+    def _singles(self) -> tuple[Singles, Singles]:
+        """Filtered for the screen, which takes the rows' scale to be even; and their sums of squares."""
+        values = self.basis.values
+        values = self.metric.working(values, None).astype(np.float32) if self.metric.filters else values
+        return values, np.vecdot(values, values) + 1e-6 * values.shape[1]
+
+    @cached_property
+    def _products(self) -> "_Products":
+        basis = self.basis
+        ranks = np.arange(len(basis.kinds)) - np.searchsorted(basis.owners, basis.owners)
+        priority = _PRIORITY[basis.kinds] - ranks / 3  # the rarer levels of a category come late
+        order = np.argsort(-priority, kind="stable")[:PARTNERS]
+        parents = basis.values[order[: max(PARENTS, int((priority[order] == _PRIORITY[LINEAR]).sum()))]]
+        filtered = self._singles[0][order]
+        squares = filtered**2
+        return _Products(parents, basis.values[order], filtered, squares, parents**2 @ squares.T)
+
+    def __call__(self, model: Model) -> Model:
+        """`model` with the terms that pay their penalty."""
+        if not len(self.basis.values):
+            return model
+        n, start, metric = len(model.residual), len(model.design), model.metric
+        design_effect = 1.0 if metric.weights is None else float(mean_square(metric.weights))  # Kish's
+        most = start + int(min(model.spare / 3, MOST_TERMS))
+        (singles, sizes), products = self._singles, self._products if self.products else None
+        for _ in range(self.rounds):
+            left = float(model.residual @ model.residual)
+            if left < 1e-13 * n or len(model.design) >= most:
+                break
+            pull = (model.residual if model.scale is None else model.residual * model.scale).astype(
+                np.float32
+            )
+            chance = PROMISING * design_effect * float(pull @ pull) / max(metric.dimensions, 1)
+            merits = (singles @ pull) ** 2 / sizes
+            best = strongest(merits, POOL)
+            pool = [self.basis.values[best[merits[best] > chance * self.penalty]]]
+            penalties = [self.penalty]
+            if products is not None:
+                pool += [link_functions(model.index), products.best(pull, chance)]
+                penalties += [max(self.penalty, 2 * LEAST_PENALTY), max(self.penalty, products.penalty)]
+            terms = np.concatenate(pool)
+            working = model.working(terms)
+            overlap, gram = model.span.coordinates(working), working @ working.T
+            taken = _forward(
+                gram - overlap @ overlap.T,
+                working @ model.residual,
+                1e-6 * gram.diagonal() + 1e-9,
+                design_effect * np.repeat(penalties, [len(part) for part in pool]),
+                left if model.moments is None else -1.0,
+                float(model.spare - 1 - (SEARCHED - 1) * (len(model.design) - start)),
+            )[: most - len(model.design)]
+            if not len(taken):
+                break
+            model = model.extended(terms[taken], working[taken])
+            if products is not None:
+                products = products.adopting(terms[taken[taken >= len(terms) - len(pool[-1])]])
         return model
-    n, start, metric = len(model.residual), len(model.design), model.metric
-    penalty = penalty or max(2 * np.log(len(basis.values) + 1), LEAST_PENALTY)
-    design_effect = 1.0 if metric.weights is None else float(mean_square(metric.weights))  # Kish's
-    most = start + min(model.spare / 3, MOST_TERMS)
-    singles = basis.values
-    if metric.filters:  # only for the screen, which takes the scale to be even
-        singles = metric.working(singles, None).astype(np.float32)
-    sizes = np.vecdot(singles, singles) + 1e-6 * n
-    screen = _Products(basis, singles, model) if products else None
-    for _ in range(rounds):
-        spare = model.spare - 1 - (SEARCHED - 1) * (len(model.design) - start)
-        left = float(model.residual @ model.residual)
-        if left < 1e-13 * n or len(model.design) >= most:
-            break
-        pull = (model.residual if model.scale is None else model.residual * model.scale).astype(np.float32)
-        chance = PROMISING * design_effect * float(pull @ pull) / max(metric.dimensions, 1)
-        merits = (singles @ pull) ** 2 / sizes
-        best = strongest(merits, POOL)
-        pool, penalties = [basis.values[best[merits[best] > chance * penalty]]], [penalty]
-        if screen is not None:
-            pool += [link_functions(model.index), screen.best(pull, chance)]
-            penalties += [max(penalty, 2 * LEAST_PENALTY), max(penalty, screen.penalty)]
-        terms = np.concatenate(pool)
-        working = model.working(terms)
-        overlap, gram = model.span.coordinates(working), working @ working.T
-        taken = _forward(
-            gram - overlap @ overlap.T,
-            working @ model.residual,
-            1e-6 * gram.diagonal() + 1e-9,
-            design_effect * np.repeat(penalties, [len(part) for part in pool]),
-            left if model.moments is None else -1.0,
-            spare,
-        )[: int(np.ceil(most - len(model.design)))]
-        if not len(taken):
-            break
-        model = model.extended(terms[taken], working[taken])
-        if screen is not None:
-            screen.adopt(terms[taken[taken >= len(terms) - len(pool[-1])]])
-    return model
 
 
+@frozen(eq=False)
 class _Products:
     """Screens all products of a parent and a partner against a residual, by one matrix product."""
 
-    def __init__(self, basis: Basis, filtered: Singles, model: Model) -> None:
-        ranks = np.arange(len(basis.kinds)) - np.searchsorted(basis.owners, basis.owners)
-        priority = _PRIORITY[basis.kinds] - ranks / 8  # the rarer levels of a category come late
-        if len(priority) > PARENTS:  # of equally smooth functions, those that the model leans on come first
-            lean = np.abs(basis.values @ standardised(model.index).astype(np.float32))
-            priority += lean / (10 * lean.max() + 1e-30)
-        order = np.argsort(-priority, kind="stable")
-        self._parents = basis.values[order[priority[order] > 0][:PARENTS]]
-        self._partners, self._filtered = basis.values[order[:PARTNERS]], filtered[order[:PARTNERS]]
-        self._squares = self._filtered**2
-        self._sizes = self._parents**2 @ self._squares.T
+    parents: Singles
+    partners: Singles
+    filtered: Singles  # the partners
+    squares: Singles  # of those
+    sizes: Singles  # the sum of squares of each product
 
     @property
     def penalty(self) -> float:
-        return 2 * np.log(self._sizes.size + 1)
+        return 2 * np.log(self.sizes.size + 1)
 
     def best(self, pull: Singles, chance: float) -> Singles:
-        merits = ((self._parents * pull) @ self._filtered.T) ** 2 / (self._sizes + 1e-4 * len(pull))
+        merits = ((self.parents * pull) @ self.filtered.T) ** 2 / (self.sizes + 1e-4 * len(pull))
         best = strongest(merits, POOL)
         left, right = np.unravel_index(best[merits.flat[best] > chance * self.penalty], merits.shape)
-        return self._parents[left] * self._partners[right]
+        return self.parents[left] * self.partners[right]
 
-    def adopt(self, products: Singles) -> None:
-        """Let chosen products be parents."""
-        self._parents = np.concatenate([self._parents, products])
-        self._sizes = np.concatenate([self._sizes, products**2 @ self._squares.T])
+    def adopting(self, products: Singles) -> "_Products":
+        """With chosen products as parents too."""
+        if not len(products):
+            return self
+        sizes = np.concatenate([self.sizes, products**2 @ self.squares.T])
+        return evolve(self, parents=np.concatenate([self.parents, products]), sizes=sizes)

@@ -45,6 +45,10 @@ class Span:
     def rank(self) -> int:
         return len(self.mixing)
 
+    def head(self, size: int) -> "Span":
+        """The span of the first `size` terms."""
+        return Span(self.terms[:size], self.mixing[~self.mixing[:, size:].any(axis=1), :size])
+
     def coordinates(self, values: Array) -> Array:
         """Q v."""
         return values @ self.terms.T @ self.mixing.T

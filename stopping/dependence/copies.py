@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from stopping.rows import Indices
+from stopping.arrays import Indices
 
 Array = NDArray[Any]
+
+COARSE = 0.005  # the chance that two rows have one target, above which that is no sign of a copy
+VARYING = 0.02  # the share of pairs with equal inputs that must differ in the target to count as natural
 
 
 def _equal_pairs(keys: Array) -> float:
@@ -18,7 +21,9 @@ def _equal_pairs(keys: Array) -> float:
 
 def _hashed(values: Array, column: int) -> Array:
     """A row's key is the sum of these, so that one column can be taken out of it again."""
-    bits = ((values + 0.0).view(np.uint64) ^ np.uint64(column + 1)) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (
+        np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64) ^ np.uint64(column + 1)
+    ) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9 + 2 * column)
     return bits ^ (bits >> np.uint64(29))
 
@@ -27,9 +32,12 @@ def _natural(columns: list[Array], keys: Array) -> bool:
     """Whether equal rows are to be expected, since the table has few values to choose from."""
     distinct, first, counts = np.unique(keys, return_index=True, return_counts=True)
     pairs, ties = len(keys) * (len(keys) - 1) / 2, np.array([_equal_pairs(column) for column in columns])
+    equal_inputs = _equal_pairs(keys - _hashed(columns[-1], len(columns) - 1))
+    if ties[-1] > COARSE * pairs and _equal_pairs(keys) < (1 - VARYING) * equal_inputs:
+        return True  # the same inputs recur with other targets, and the target has few values to take
     if ties.min() < 1.05 * _equal_pairs(keys) and len(distinct) > max(len(keys) / 8, 9):
         return False  # some column is too fine to repeat, except in a copy
-    if pairs * np.prod(ties[:-1] / pairs) > _equal_pairs(keys - _hashed(columns[-1], len(columns) - 1)) / 2:
+    if pairs * np.prod(ties[:-1] / pairs) > equal_inputs / 2:
         return True  # inputs repeat about as often as their columns' ties predict
     near = np.zeros(len(distinct), bool)
     for j, column in enumerate(columns):

@@ -8,7 +8,7 @@ from attrs import cmp_using, evolve, field, frozen
 from numpy.typing import ArrayLike
 
 from stopping.checks import fraction, whole
-from stopping.rows import Independent, Rows
+from stopping.dependence.rows import Independent, Rows
 from stopping.trial import Bind, Floats, Trial
 
 

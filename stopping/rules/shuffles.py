@@ -8,8 +8,8 @@ import numpy as np
 from attrs import Factory, field, frozen
 
 from stopping.checks import fraction, whole
-from stopping.rows import Indices
-from stopping.rules import Claim, Ruling
+from stopping.arrays import Indices
+from stopping.rules.claims import Claim, Ruling
 from stopping.trial import Floats, Subset, Trial
 
 _FIRST_BATCH, _BATCH = 32, 256  # shuffled columns; a small first batch settles most rejections
@@ -47,7 +47,7 @@ class _Test:
 
 @frozen
 class PermutationTest(_Test):
-    """The papers' rule: the score with a feature must stand out among the scores with it shuffled.
+    """The score with a feature must stand out among the scores with it shuffled.
 
     It tests the best candidate as if it were the only one, and a column that merely repeats the chosen ones
     beats its shuffle, so it admits more false features than `alpha` suggests.

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from attrs import frozen
 
-from stopping.rules import Claim, Rule, Ruling, ask
+from stopping.rules.claims import Claim, Rule, Ruling, ask
 from stopping.trial import Subset, Trial
 
 

@@ -1,0 +1,168 @@
+"""From the sums of blocks and responses to a gain and a p-value."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from operator import add, methodcaller
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from stopping.arrays import Array, Indices
+from stopping.conditional.blocks import Along, Given, Measure, Screen, Screened
+from stopping.conditional.statistics import Statistic, Sums
+from stopping.conditional.tails import KNOWN, Observed, Tail, log_beta_tail, rough_log_tail
+from stopping.regression.columns import Features
+
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+POOLED = 0.85  # of a view's share, for the sum over the responses of a part; each alone splits the rest
+HOPELESS = np.log(0.1)  # a p-value above this on the screen is not examined further
+MOST_EXAMINED = 3  # statistics of one candidate
+
+
+class Evidence(NamedTuple):
+    """For each addition, what it tells about y beyond the base, in nats, and the log of its p-value."""
+
+    gain: Array
+    log_p: Array
+
+
+def run(map: Map, tasks: Iterable[Any]) -> list[Any]:
+    return list(map(methodcaller("run"), tasks))
+
+
+def pooled(blocks: Sequence[list[Screened]]) -> list[Screened]:
+    """The sums of each response, added over blocks."""
+    return [
+        Screened(
+            [_added([block.sums[s] for block in each]) for s in range(len(each[0].sums))],
+            np.minimum(np.sum([block.room for block in each], axis=0), KNOWN).tolist(),
+            sum(block.rows for block in each),
+        )
+        for each in zip(*blocks, strict=True)
+    ]
+
+
+def _added(sums: list[Sums | None]) -> Sums | None:
+    present = [each for each in sums if each is not None]
+    return reduce(add, present) if present else None
+
+
+@frozen(eq=False)
+class Table:
+    """Every view of some candidates, as candidates by views.
+
+    Attributes:
+        chi2: The statistic.
+        df: Its degrees of freedom.
+        log_share: The logarithm of its share of alpha.
+        room: For each view, Σ score².
+        labels: For each view: its statistic, its place there, and its response, or -1 for all together.
+        rows: The residual degrees of freedom.
+    """
+
+    chi2: Array
+    df: Array
+    log_share: Array
+    room: Array
+    labels: Indices
+    rows: float
+
+    @classmethod
+    def of(cls, responses: list[Screened]) -> "Table":
+        cells, rooms, labels = [], [], []
+        for statistic, first in enumerate(responses[0].sums):
+            present = {
+                r: sums for r, each in enumerate(responses) if (sums := each.sums[statistic]) is not None
+            }
+            if first is None:
+                continue
+            totals = [(r, (1 - POOLED) / len(present), sums.totals()) for r, sums in present.items()]
+            together = sum(total for *_, total in totals)
+            totals = [(0, 1.0, together)] if len(totals) == 1 else [(-1, POOLED, together), *totals]
+            for response, share, (chi2, df) in totals:
+                more = np.where(first.views.nested, df > np.roll(df, 1, axis=1), df > 0)
+                cells.append(np.stack([chi2, df, share * first.views.shares * more]))
+                rooms.append(responses[0].room[statistic])
+                labels += [(statistic, view, response) for view in range(df.shape[1])]
+        chi2, df, shares = np.concatenate(cells, axis=2)
+        log_share = np.log(shares / (shares.sum(axis=1, keepdims=True) + 1e-300) + 1e-300)
+        room = np.repeat(rooms, [each.shape[2] for each in cells])
+        return cls(chi2, df * (shares > 0), log_share, room, np.array(labels), responses[0].rows)
+
+    def ranks(self) -> Array:
+        """Nearly the log p-value of each view, divided by its share."""
+        return np.where(self.df > 0, rough_log_tail(self.chi2, self.df, self.room) - self.log_share, np.inf)
+
+    def evidence(self, views: Indices) -> Evidence:
+        """Of one view for each candidate."""
+        chi2, df, log_share = (
+            each[np.arange(len(views)), views] for each in (self.chi2, self.df, self.log_share)
+        )
+        log_p = log_beta_tail(chi2 / self.room[views], df, self.room[views]) - log_share
+        return Evidence(
+            gain(chi2 / self.rows, df, self.rows, self.room[views] >= KNOWN), np.minimum(log_p, 0)
+        )
+
+
+def gain(share: Array, df: Array, rows: float, known: Array) -> Array:
+    """−½ log(1 − R²) for a share R² of the scores, less what chance gives; χ² / 2n if their variance is known."""
+    nats = np.where(known, share, -np.log1p(-np.minimum(share, 1 - 1e-14))) / 2
+    return np.maximum(nats + np.log1p(-np.minimum(df / rows, 0.99)) / 2, 0)
+
+
+def screened(blocks: Sequence[list[Screened]]) -> Evidence:
+    """The evidence of each candidate's best view, taking its sums for normal and its fit for right."""
+    table = Table.of(pooled(blocks) if len(blocks) > 1 else blocks[0])
+    return table.evidence(table.ranks().argmin(axis=1))
+
+
+def examined(
+    blocks: list[tuple[Given, Features]], statistics: tuple[Statistic, ...], tail: Tail, map: Map
+) -> tuple[float, float]:
+    """The gain and log p-value of one candidate, guarded against misfit, dependent rows and rare events.
+
+    Its best view gives a direction, and the sum along that one direction is measured with care. That sum can only
+    fall short of the regression on the whole view, so the view's degrees of freedom remain valid for it.
+    """
+    tasks = (Screen(given, [candidate], statistics, guarded=True) for given, candidate in blocks)
+    responses = pooled([batches[0] for batches in run(map, tasks)])
+    table = Table.of(responses)
+    ranks = table.ranks()[0]
+    order = np.argsort(ranks, kind="stable")
+    firsts = order[np.sort(np.unique(table.labels[order, 0], return_index=True)[1])]
+    answers: list[tuple[float, float]] = []
+    for view in firsts[:MOST_EXAMINED].tolist():
+        if answers and ranks[view] >= min(log_p for _, log_p in answers):
+            break
+        if ranks[view] > HOPELESS:
+            answers.append(tuple(float(each[0]) for each in table.evidence(np.array([view]))))  # type: ignore[arg-type]
+            break
+        (statistic, place, response), df = table.labels[view].tolist(), float(table.df[0, view])
+        chosen = {r: each.sums[statistic] for r, each in enumerate(responses) if response in (r, -1)}
+        slopes = {r: sums.slopes(place) for r, sums in chosen.items() if sums is not None}
+        measures = (Measure(*block, statistics[statistic], slopes, df / len(slopes)) for block in blocks)
+        along = Along(*_summed([each for block in run(map, measures) for each in block]))
+        known = table.room[view] >= KNOWN
+        share = (
+            along.total**2
+            / along.information
+            / max(along.spare / len(slopes) if known else along.size, 1e-12)
+        )
+        nats = float(gain(np.asarray(share), np.asarray(df), max(along.spare / len(slopes), 1), known))
+        answers.append((nats, min(_log_p(along, df, tail) - float(table.log_share[0, view]), 0.0)))
+    return min(answers, key=lambda answer: answer[1])
+
+
+def _summed(parts: list[Along]) -> list[Any]:
+    return [sum(values) for values in zip(*parts, strict=True)]
+
+
+def _log_p(along: Along, df: float, tail: Tail) -> float:
+    """Uneven errors and a skewed sum are two views of one fault, so only the worse of them counts."""
+    if along.total <= 0 or along.information < 1e-12 or along.spare - df < 2:
+        return 0.0
+    dof = along.variance**2 / along.uncertainty
+    skewed = Observed(along.total / np.sqrt(along.variance), df, dof, along.cumulants)
+    return max(tail(skewed), tail(Observed(along.total / np.sqrt(along.uneven), df, dof)))

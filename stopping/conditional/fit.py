@@ -1,0 +1,115 @@
+"""A response fitted to a base, on one block of rows."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from stopping.arrays import Array, Indices, Mask
+from stopping.conditional.adjustment import Adjustment
+from stopping.dependence.noise import Noise, White
+from stopping.outcomes.protocol import Response, Score, Setting
+from stopping.regression.basis import GAPS, LINEAR, Basis, orthonormalised
+from stopping.regression.columns import Features
+from stopping.regression.model import Metric, Model
+
+CANDIDATE_FUNCTIONS = 8
+
+
+@frozen(eq=False)
+class Base:
+    """The features that are conditioned on.
+
+    Attributes:
+        features: Those features.
+        basis: Their orthonormal basis functions.
+        trends: Further terms that every model holds.
+    """
+
+    features: Features
+    basis: Basis
+    trends: Array
+
+    @cached_property
+    def forced(self) -> Mask:
+        """The basis functions that every model holds, straight after the constant."""
+        return (self.basis.kinds == LINEAR) | (self.basis.kinds == GAPS)
+
+    @cached_property
+    def design(self) -> Array:
+        return np.concatenate([np.ones((1, self.features.rows)), self.basis.values[self.forced], self.trends])
+
+    @cached_property
+    def absorbed(self) -> Indices | None:
+        """The levels of its wide categories."""
+        columns = self.features.columns
+        wide = np.flatnonzero(columns.wide)
+        return np.stack([columns.codes(j) for j in wide]) if len(wide) else None
+
+
+@frozen(eq=False)
+class Fit:
+    """What a base explains of a response, and the scores that it leaves."""
+
+    base: Base
+    noise: Noise
+    adjust: Callable[[Model], Model]
+    model: Model
+    scores: Mapping[int, Score]
+    index: Array
+    memo: dict[object, Any] = field(factory=dict)  # what statistics derive from the base and the index
+
+    @classmethod
+    def of(
+        cls, response: Response, base: Base, noise: Noise, weights: Array | None, adjustment: Adjustment
+    ) -> "Fit":
+        whiten = None if isinstance(noise, White) else noise.whiten
+        metric = Metric(noise.dimensions(base.features.rows), weights, whiten, base.absorbed)
+        adjust = adjustment(base.basis, metric)
+        model, scores = response.fitted(Setting(base.design, base.basis, metric, adjust))
+        return cls(base, noise, adjust, model, scores, model.index)
+
+    def under(self, model: Model) -> "Fit":
+        """The same scores, less what another model of the base explains of them."""
+        used = model.metric.used
+        values = np.stack([score.values for score in self.scores.values()])
+        values = model.span.residual(values if used is None else values * used)
+        scores = {
+            order: evolve(score, values=v)
+            for (order, score), v in zip(self.scores.items(), values, strict=True)
+        }
+        return evolve(self, model=model, scores=scores)
+
+
+@frozen(eq=False)
+class Candidates:
+    """Features to be tested on a fit."""
+
+    features: Features
+    basis: Basis
+    fit: Fit
+
+    @cached_property
+    def residuals(self) -> Array:
+        """Their partial residuals: working basis functions less their fit, orthonormal within each feature."""
+        model, basis = self.fit.model, self.basis
+        values = model.span.residual(model.working(basis.values))
+        if (indicators := np.flatnonzero(basis.kinds == GAPS)).size:
+            # In effect a gap gets its conditional mean: there, the other functions have no residual.
+            for indicator in indicators.tolist():
+                own = (basis.owners == basis.owners[indicator]) & (basis.kinds < GAPS)
+                if len(self.features.groups[basis.owners[indicator]]) == 1:
+                    values[own] *= 1 - basis.values[indicator]
+            values = model.span.residual(values)
+        return orthonormalised(values, basis.owners)
+
+    @cached_property
+    def live(self) -> Array:
+        """The sum of squares of each residual: the number of rows, or 0 if nothing was left of it."""
+        return np.vecdot(self.residuals, self.residuals)
+
+    @cached_property
+    def starts(self) -> Indices:
+        return self.basis.starts

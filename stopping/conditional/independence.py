@@ -1,0 +1,256 @@
+"""The test of conditional independence, composed of its stages."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import ArrayLike
+
+from stopping.arrays import Array, Indices, Subset
+from stopping.conditional import criterion
+from stopping.conditional.adjustment import Adjustment, BasisRegression
+from stopping.conditional.blocks import Given, Screen
+from stopping.conditional.criterion import JointCriterion
+from stopping.conditional.evidence import Evidence, Map, examined, run, screened
+from stopping.conditional.layout import Block, Roles
+from stopping.conditional.statistics import STATISTICS, Statistic
+from stopping.conditional.suspects import Scan, best_of, scans
+from stopping.conditional.tails import Saddlepoint, Tail
+from stopping.dependence.rows import Independent, Rows, Series, layers
+from stopping.dependence.serial import calendar_cycles
+from stopping.outcomes.number import Continuous
+from stopping.outcomes.protocol import Outcome, Part
+from stopping.outcomes.several import as_outcome
+from stopping.regression.columns import Columns, Cycles, Features
+from stopping.trial import Bind, Trial
+
+BATCH_CELLS = 40_000  # rows times candidates, whose functions then stay in a processor's cache
+SETTLED = -100.0  # a log p-value that more rows, or other parts of the outcome, need not improve on
+CACHE_BYTES = 100e6  # of fits
+SCANNED_RESPONSES = 4
+
+Setting = tuple[Subset, int | None]  # a base, and the column that is exempt on it
+Judge = Callable[[int, Setting, list[Subset], int], Array]
+
+
+@frozen(eq=False)
+class ConditionalTest:
+    """What `conditional_test` returns. An addition is a tuple of features, which are tested as one."""
+
+    _blocks: list[Block]
+    _roles: Roles
+    _parts: tuple[Part, ...]
+    _adjustment: Adjustment
+    _statistics: tuple[Statistic, ...]
+    _tail: Tail
+    _criterion: JointCriterion | None
+    _map: Map
+    _givens: OrderedDict[tuple[int, int, Setting], Given] = field(factory=OrderedDict)
+
+    @property
+    def uses_criterion(self) -> bool:
+        """Whether the criterion has a part in this test: it needs independent rows and a continuous target."""
+        return self._criterion is not None
+
+    def __call__(self, base: Iterable[int], additions: Iterable[Iterable[int]]) -> Evidence:
+        """The evidence that each addition tells something more than `base`."""
+        return self._evidence(self._examine, base, additions, range(len(self._parts)))
+
+    def screen(self, base: Iterable[int], additions: Iterable[Iterable[int]]) -> Evidence:
+        """The same, far sooner but without the guards, so that it may be too strong. It ranks candidates."""
+        return self._evidence(self._screen, base, additions, range(len(self._parts)))
+
+    def by_target(self, base: Iterable[int], additions: Iterable[Iterable[int]]) -> Array:
+        """For an outcome of several targets, the log p-value for each by itself: targets by additions."""
+        held, added = list(base), list(additions)
+        targets = [part.target for part in self._parts]
+        own = (
+            [place for place, target in enumerate(targets) if target == each] for each in sorted(set(targets))
+        )
+        return np.stack([self._evidence(self._examine, held, added, parts).log_p for parts in own])
+
+    def suspects(self, base: Iterable[int], candidates: Iterable[int]) -> list[Subset]:
+        """A few tuples of candidates that may matter only together, each with its strongest member last.
+
+        List the most promising candidates first: a scan that is cut short keeps those.
+        """
+        held, outside = tuple(sorted(self._subset(base))), self._subset(candidates)
+        features, scan = self._blocks[0].features, self.scan(len(outside))
+        fits = [
+            fit for part in range(len(self._parts)) for fit in self._given(0, part, (held, None)).fits[::-1]
+        ]
+        tasks = (task for fit in fits[:SCANNED_RESPONSES] for task in scans(fit, features, outside, scan))
+        return best_of(run(self._map, tasks))
+
+    def scan(self, candidates: int) -> Scan:
+        """How far `suspects` reaches among so many candidates."""
+        return Scan.within_budget(candidates, self._blocks[0].features.rows)
+
+    def _subset(self, features: Iterable[int]) -> Subset:
+        subset = features if type(features) is tuple else tuple(np.ravel(list(features)))
+        count = len(self._roles.groups)
+        if not all(0 <= feature < count for feature in subset):
+            raise ValueError(f"Features are numbered from 0 to {count - 1}, not {subset}.")
+        return tuple(map(int, subset))
+
+    def _evidence(
+        self, judge: Judge, base: Iterable[int], additions: Iterable[Iterable[int]], parts: Sequence[int]
+    ) -> Evidence:
+        """The best over the parts of the outcome. The first block of rows is tried alone before all of them."""
+        held, added = tuple(sorted(self._subset(base))), [self._subset(addition) for addition in additions]
+        settings: dict[Setting, list[int]] = defaultdict(list)
+        for place, addition in enumerate(added):
+            settings[self._roles.setting(held, addition)].append(place)
+        best, whole = np.zeros((2, len(added))), sum(self._parts[part].share for part in parts)
+        for blocks in sorted({1, len(self._blocks)}):
+            best[:, best[1] > SETTLED] = [[0], [np.inf]]
+            for part in parts:
+                for setting, places in settings.items():
+                    if unsettled := [place for place in places if best[1, place] > SETTLED]:
+                        found = judge(part, setting, [added[place] for place in unsettled], blocks)
+                        found[1] -= np.log(self._parts[part].share / whole)
+                        best[:, unsettled] = np.where(
+                            found[1] < best[1, unsettled], found, best[:, unsettled]
+                        )
+        return Evidence(best[0], np.minimum(best[1], 0))
+
+    def _screen(self, part: int, setting: Setting, additions: list[Subset], blocks: int) -> Array:
+        """The cuts into batches never depend on where they run, so neither does the rounding."""
+        size = int(np.clip(BATCH_CELLS // self._blocks[0].features.rows, 8, 128))
+        cuts = [additions[start : start + size] for start in range(0, len(additions), size)]
+
+        def task(block: int, chosen: list[list[Subset]]) -> Screen:
+            batches = [self._blocks[block].features.joined(cut).compact() for cut in chosen]
+            return Screen(self._given(block, part, setting), batches, self._statistics)
+
+        if blocks > 1:
+            answers = zip(*run(self._map, (task(block, cuts) for block in range(blocks))), strict=True)
+            return np.hstack([screened(each) for each in answers])
+        self._given(0, part, setting).fits  # noqa: B018 - made here, once for all the tasks
+        found = np.hstack([screened(each) for each in run(self._map, (task(0, [cut]) for cut in cuts))])
+        if self._criterion and len(places := self._for_criterion(part, setting[0], additions, found)):
+            _improve(found, places, self._criterion.screen(setting[0], [additions[i][0] for i in places]))
+        return found
+
+    def _examine(self, part: int, setting: Setting, additions: list[Subset], blocks: int) -> Array:
+        givens, answers = [self._given(block, part, setting) for block in range(blocks)], []
+        for addition in additions:
+            candidates = [block.features.joined([addition]).compact() for block in self._blocks[:blocks]]
+            pairs = list(zip(givens, candidates, strict=True))
+            found = np.array(
+                [examined(pairs, self._statistics, self._tail, self._map if blocks > 1 else map)]
+            ).T
+            if self._criterion and len(places := self._for_criterion(part, setting[0], [addition], found)):
+                joint = self._criterion.examine(setting[0], addition[0], givens[0].guarded(candidates[0])[0])
+                _improve(found, places, np.array([joint]).T)
+            answers.append(found)
+        return np.hstack(answers)
+
+    def _for_criterion(self, part: int, base: Subset, additions: list[Subset], found: Array) -> Indices:
+        """Charge the criterion's share of alpha where it applies, and say where it may still matter."""
+        if self._criterion is None or part:
+            return np.empty(0, np.intp)
+        places = self._criterion.applies(base, additions)
+        found[1, places] -= np.log1p(-criterion.SHARE)
+        return places[found[1, places] > criterion.STRONG]
+
+    def _given(self, block: int, part: int, setting: Setting) -> Given:
+        """From a cache that drops the fits used longest ago."""
+        if (given := self._givens.pop(key := (block, part, setting), None)) is None:
+            given = self._blocks[block].given(part, *setting, self._adjustment)
+            while len(self._givens) > 2 and sum(each.nbytes for each in self._givens.values()) > CACHE_BYTES:
+                self._givens.popitem(last=False)
+        if given.keeps:
+            self._givens[key] = given
+        return given
+
+
+def _improve(found: Array, places: Indices, joint: Array) -> None:
+    joint[1] -= np.log(criterion.SHARE)
+    found[:, places] = np.where(joint[1] < found[1, places], joint, found[:, places])
+
+
+def conditional_test(
+    bind: Bind,
+    X: ArrayLike,
+    y: ArrayLike | Outcome,
+    *,
+    groups: Sequence[Sequence[int]] | None = None,
+    categorical: Sequence[int] = (),
+    times: Sequence[int] = (),
+    weights: ArrayLike | None = None,
+    rows: Rows = Independent(),  # noqa: B008
+    adjustment: Adjustment = BasisRegression(),  # noqa: B008
+    statistics: Sequence[Statistic] = STATISTICS,
+    tail: Tail = Saddlepoint(),  # noqa: B008
+    seed: int = 0,
+    map: Map = map,
+) -> ConditionalTest:
+    """A test of whether features tell anything about y beyond a base: `test(base, additions)`.
+
+    Both y and each addition are regressed on the base, and their residuals are compared by score tests for a
+    shift, a change of spread or shape, and an interaction with the base. To test the removal of j from S, ask
+    about j on the base S - j.
+
+    Args:
+        bind: `partial(relevance.scorer, criterion)`, for the criterion that looks for any other shape.
+        X: Rows by columns, with NaN for gaps.
+        y: Finite numbers, or an `Outcome`: `Number`, `Classes`, `Survival` or `Several`.
+        groups: For each feature, its columns. By default, one each.
+        categorical: The columns that hold level codes.
+        times: The columns that hold instants, in seconds since 1970. They get the calendar's cycles.
+        weights: Positive sampling weights, on any scale.
+        rows: How the rows relate to each other; see `infer_rows`.
+        adjustment: How to regress on a base: `BasisRegression()`, or `Regressor(estimator)`.
+        statistics: The ways in which an addition may follow y.
+        tail: The null distribution of a statistic.
+        seed: Decides how a long table is cut into blocks, and the shuffles.
+        map: Runs the tasks, as the built-in does, or an executor's `map`.
+
+    >>> from functools import partial
+    >>> import relevance
+    >>> X = np.random.default_rng(0).normal(size=(300, 3))
+    >>> y, X[:, 2] = X[:, 0] + X[:, 1] ** 2, X[:, 0] + X[:, 2]
+    >>> test = conditional_test(partial(relevance.scorer, relevance.MutualInformation()), X, y)
+    >>> test((), [(2,)]).log_p < -10, test((0,), [(1,), (2,)]).log_p < -10
+    (array([ True]), array([ True, False]))
+    """
+    outcome = as_outcome(y)
+    trial = Trial(bind, X, outcome.values, groups=groups, categorical=categorical, rows=rows, seed=seed)
+    if len(outcome) < 3 or np.isinf(trial.X).any():
+        raise ValueError("The test needs at least 3 rows, and values that are finite or NaN.")
+    columns = Columns.of(trial.X.T, trial.categorical, _cycles(trial.X, times, rows))
+    parts = outcome.parts()
+    blocks = Block.each(
+        Features(columns, trial.groups), rows, parts, _weights(weights, len(outcome)), trial.seed
+    )
+    plain = type(rows) is Independent and len(blocks) == 1 and blocks[0].weights is None
+    response = parts[0].responses[0]
+    joint = None
+    if plain and isinstance(response, Continuous) and not parts[-1].target:
+        joint = JointCriterion.of(bind, blocks[0].features, response.plain, trial.seed)
+    return ConditionalTest(
+        blocks, Roles.of(blocks[0]), parts, adjustment, tuple(statistics), tail, joint, map
+    )
+
+
+def _cycles(X: Array, times: Sequence[int], rows: Rows) -> dict[int, Cycles]:
+    """The calendar's cycles for each column of instants, and for the clock of a series those that were found."""
+    cycles = {int(j): calendar_cycles(X[:, int(j)]) for j in times}
+    for series in layers(rows):
+        if isinstance(series, Series) and series.column is not None and series.clock is not None:
+            known, found = cycles.get(series.column, np.empty(0)), np.array(series.cycles)
+            new = (np.abs(found[:, None] - known) * np.ptp(series.clock) > 0.5).all(axis=1)
+            cycles[series.column] = np.r_[known, found[new]]
+    return {j: (np.array(X[:, j]), frequencies) for j, frequencies in cycles.items() if len(frequencies)}
+
+
+def _weights(weights: ArrayLike | None, rows: int) -> Array | None:
+    """With mean 1; None if they are all equal."""
+    if weights is None:
+        return None
+    values = np.asarray(weights, float)
+    if values.shape != (rows,) or not (np.isfinite(values) & (values > 0)).all():
+        raise ValueError("weights must be one positive number for each row.")
+    return None if np.ptp(values) == 0 else (scaled := values / values.max()) / scaled.mean()

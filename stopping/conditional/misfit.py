@@ -1,0 +1,145 @@
+"""Guards against a candidate that only makes up for what the fit to the base has missed.
+
+A total or a score of the base, or a neighbour of a member with gaps, follows the outcome's misfit without telling
+anything new. So before a candidate counts:
+
+- its own prediction from the base joins the model, with smooth functions of that prediction;
+- rows are left out where a member that predicts it has a gap;
+- if residuals still resemble those of the nearest rows, the direction is differenced against them, as in
+  Yatchew's "An elementary estimator of the partial linear model".
+"""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from stopping.arrays import Array, Indices, Mask, group_sums, quantiles, standardised
+from stopping.conditional.fit import CANDIDATE_FUNCTIONS, Candidates, Fit
+from stopping.dependence.noise import autocorrelations
+from stopping.dependence.spatial import nearest
+from stopping.regression.basis import GAPS, Basis, basis_of
+from stopping.regression.columns import Features
+from stopping.regression.model import Model
+
+RELATED = 10.0  # the squared t statistic at which a member counts as predicting a candidate
+SEARCHED = 8.0  # what the best of a member's nonlinear terms reaches by chance, beyond a single one
+# With a share m of gaps in a member, the bias of z is about m·t / √(1 − m). Rows are left out above this.
+GAP_BIAS, GAP_RELATED = 0.2, 6.0
+FEWEST_LEFT = 0.25  # of the rows. A member that is emptier than that is rightly helped by its neighbours.
+MOST_COORDINATES = 4
+NEIGHBOURS = 8  # differencing against so many costs 1 / 8 of the information
+FEWEST_POINTS = 100  # the basis functions span whatever happens on fewer distinct points
+MORAN = 2.5  # a bias of z above 1.25 needs a normal score of Moran's I above this on one side
+PROBED_ROWS = 2500
+
+
+@frozen(eq=False)
+class Guarded:
+    """One candidate on a fit that takes its relation to the base into account.
+
+    Attributes:
+        candidate: It, on that fit.
+        strengths: For each member, the squared t statistic with which it predicts the candidate.
+        prediction: The candidate's first function as the base predicts it, or None if it does not.
+    """
+
+    candidate: Candidates
+    strengths: Array
+    prediction: Array | None
+
+    @classmethod
+    def of(cls, features: Features, basis: Basis, fit: Fit) -> "Guarded":
+        if not fit.base.features.groups:
+            return cls(Candidates(features, basis, fit), np.empty(0), None)
+        line = fit.model.working(basis.values[0])
+        strengths, model = _strengths(line, fit), fit.model
+        if (used := _complete_rows(strengths, fit)) is not None:
+            model, line = model.on(used), line * used
+        own, prediction = fit.adjust(model.towards(line)), None
+        if strengths.max() > RELATED or len(own.design) > len(model.design):
+            prediction = own.index
+            model = own.extended(basis_of(prediction, CANDIDATE_FUNCTIONS).values)
+        return cls(
+            Candidates(features, basis, fit if model is fit.model else fit.under(model)),
+            strengths,
+            prediction,
+        )
+
+    def cleared(self, direction: Array, score: Array) -> tuple[Model, Array]:
+        """A model of the base that leaves nothing predictable of a direction, and what it does leave."""
+        fit = self.candidate.fit
+        model = fit.adjust(fit.model.towards(direction))
+        if self._points is None or not self._resemble(model.residual, score):
+            return model, model.residual
+        points, labels = self._points
+        sums = group_sums(np.stack([model.residual, np.ones(len(labels))]), labels)[:, self._neighbours].sum(
+            axis=1
+        )
+        differenced = model.residual - (sums[0] / sums[1])[labels]
+        used = model.metric.used
+        return model, model.span.residual(differenced if used is None else differenced * used)
+
+    @cached_property
+    def _points(self) -> tuple[Array, Indices] | None:
+        """The distinct points of the members that predict the candidate, and the point of each row."""
+        fit = self.candidate.fit
+        if self.prediction is None or fit.model.metric.whiten is not None:
+            return None
+        columns, groups = fit.base.features.columns, fit.base.features.groups
+        related = np.argsort(-self.strengths)[: max(int((self.strengths > RELATED).sum()), 2)]
+        chosen = [groups[member][0] for member in related[:MOST_COORDINATES]]
+        axes = [
+            columns.line[j] if columns.category[j] else np.arccos(columns.wave[j]) / np.pi for j in chosen
+        ]
+        points = np.column_stack(
+            [*axes, *([quantiles(self.prediction.round(6))] if len(related) > len(chosen) else [])]
+        )
+        key = points @ np.sqrt(np.arange(2, 2 + points.shape[1]) + 0.123)
+        _, first, labels = np.unique(key, return_index=True, return_inverse=True)
+        return (points[first], labels) if len(first) >= FEWEST_POINTS else None
+
+    @cached_property
+    def _neighbours(self) -> Indices:
+        assert self._points is not None
+        return nearest(self._points[0], NEIGHBOURS)
+
+    def _resemble(self, direction: Array, score: Array) -> bool:
+        """Whether the direction or the score is autocorrelated among neighbouring points, by Moran's I."""
+        assert self._points is not None
+        labels = self._points[1]
+        sums = group_sums(np.stack([direction, score]), labels) / np.sqrt(np.bincount(labels))
+        moran = autocorrelations(sums, self._neighbours).mean(axis=1) * np.sqrt(self._neighbours.size / 2)
+        return bool(moran.max() > MORAN)
+
+
+def _strengths(line: Array, fit: Fit) -> Array:
+    """Each member's partial t² in a linear model of the candidate, or its best t² on what that model leaves."""
+    base, n = fit.base, len(line)
+    linear = fit.model.span.head(len(base.design))
+    coefficients, left = linear.coefficients(line), linear.residual(line)
+    variance = left @ left / max(n - linear.rank, 1) + 1e-12
+    shapes = np.stack([standardised(left), standardised(np.abs(left))]).astype(np.float32)
+    squares = ((shapes @ base.basis.values.T) ** 2).max(axis=0) / n - SEARCHED
+    partial = (coefficients**2 / (np.sum(linear.mixing**2, axis=0) + 1e-300) / variance)[
+        1 : 1 + base.forced.sum()
+    ]
+    squares[base.forced] = np.maximum(squares[base.forced], partial)
+    squares[base.basis.kinds == GAPS] = 0
+    return np.maximum.reduceat(squares, base.basis.starts)
+
+
+def _complete_rows(strengths: Array, fit: Fit) -> Mask | None:
+    """The rows without a gap in the members that predict the candidate; None for all rows."""
+    columns, groups = fit.base.features.columns, fit.base.features.groups
+    used = None
+    for member in np.argsort(-strengths)[: int((strengths > GAP_RELATED).sum())].tolist():
+        for column in (j for j in groups[member] if columns.gapped[j] or columns.gap_code[j] >= 0):
+            gaps = columns.gaps(column)
+            if (whiten := fit.model.metric.whiten) is not None:  # a filter carries a gap into other rows
+                gaps = gaps | (np.abs(whiten(gaps - gaps.mean())) > 0.3 + gaps.mean())
+            share, left = gaps.mean(), ~gaps if used is None else used & ~gaps
+            enough = left.mean() >= FEWEST_LEFT and left.sum() > 2 * fit.model.span.rank + 10
+            if enough and share**2 * strengths[member] > GAP_BIAS**2 * (1 - share):
+                used = left
+    return used

@@ -1,0 +1,228 @@
+"""Recognising a series: an order of the rows in which a column and the unexplained part of y both drift.
+
+The order is that of a time column, of a column that counts in even steps, or of the file; either throughout or
+within each unit of a panel. Sorted tables, factorial designs and the lags of an autoregression are no series.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import evolve
+
+from stopping.arrays import Array, Indices, by_first_appearance, quantiles
+from stopping.dependence.noise import Neighbours, autocorrelations
+from stopping.dependence.pilot import lags_of
+from stopping.dependence.rows import Grouped, Independent, Rows, Series
+from stopping.dependence.sample import ROWS, Sample
+from stopping.dependence.serial import Timeline, spectral_peaks
+from stopping.dependence.shared import Partition
+from stopping.regression.span import Span
+
+FEWEST_ROWS = 20
+SHORT_LAGS = 4
+SUSPICIOUS = 3.0  # the normal score of an autocorrelation in y that is worth a pilot fit
+MOST_COUNTERS, MOST_TRIED = 20, 2
+CLEARLY = 2  # penalties of the pilot fit, by which one reading is simpler than the other
+MATERIAL = 12.0  # n Σ ar², which chance seldom gives to the best of a dozen lags
+LAGS_SOUGHT, FOLLOWS = 30, 0.85  # the share of a column's changes that so many lags of y's explain
+LONG_RUN = 0.15  # of the rows
+FEW_RUNS = 20  # a target in no more runs of equal values was stored class by class
+WANDERING = (
+    0.7  # unless most columns have more autocorrelation than this, beyond their first principal component
+)
+ONE_WAY = 0.8  # the net share of its moves by which a sorted target runs one way
+
+
+def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> Series | Independent:
+    """The series in a table, apart from the offsets of `groups`. If `declared`, there is one."""
+    if len(table) < FEWEST_ROWS:
+        return Series() if declared else Independent()
+    tried = [(_strength(table, order, groups), order) for order in _orders(table, groups)]
+    tried.sort(key=lambda each: -each[0])
+    verdict = Independent()
+    for strength, order in tried[:MOST_TRIED]:
+        if strength > SUSPICIOUS or declared:
+            found = _judged(table, order, groups, declared)
+            if isinstance(found, Series):
+                return found
+            verdict = found
+    return verdict
+
+
+def _orders(table: Sample, groups: list[Grouped]) -> Iterator[Series]:
+    """Each distinct order worth trying: times first, and the file's own last."""
+    n, head = len(table), table.head
+    distinct = head.pilot.columns.distinct
+    named = [j for j in (*table.times, *table.clocks) if np.isnan(table.X[j]).mean() < 0.1]
+    seen: list[Indices] = []
+    for units in (None, *(grouping.labels for grouping in groups)):
+        size = (
+            len(head) if units is None else Partition(by_first_appearance(units[table.head_rows])).sizes.max()
+        )
+        numbers = np.flatnonzero((distinct >= max(0.95 * size, 3)) & ~head.pilot.columns.category)
+        counters = [j for j in numbers[:MOST_COUNTERS].tolist() if j not in named and head.is_lattice(j)]
+        for column in (*named, *counters, None):
+            clock = None if column is None else np.nan_to_num(table.X[column], nan=np.nanmax(table.X[column]))
+            runs = units
+            if clock is not None and not _once_each(clock, units):
+                if units is not None or column not in named:
+                    continue
+                runs = _units(table, clock)
+                if runs is None and any(column in grouping.columns for grouping in groups):
+                    continue  # the series is one of groups
+            order = Series(clock=clock, units=runs, column=column)
+            earlier = order.timeline(n).earlier(1)
+            if not any(np.array_equal(earlier, other) for other in seen):
+                seen.append(earlier)
+                yield order
+
+
+def _once_each(clock: Array, units: Indices | None) -> bool:
+    """Whether nearly every unit has each time only once."""
+    times = np.unique(clock, return_inverse=True)[1]
+    return len(np.unique(times if units is None else units * len(times) + times)) >= 0.95 * len(times)
+
+
+def _units(table: Sample, clock: Array) -> Indices | None:
+    """The values of a column that tells the rows of each time apart, as the stations of a panel do."""
+    distinct = table.head.pilot.columns.distinct
+    ties = len(clock) / len(np.unique(clock))
+    for column in np.flatnonzero((distinct >= ties - 1e-9) & (distinct <= 2 * ties))[:MOST_COUNTERS]:
+        if _once_each(clock, labels := by_first_appearance(table.X[column])):
+            return labels
+    return None
+
+
+def _part(table: Sample, order: Series, groups: list[Grouped]) -> tuple[Sample, Series, list[Grouped]]:
+    """As much of a long table as the pilot takes, with neighbours kept together."""
+    if len(table) <= ROWS:
+        return table, order, groups
+    in_order = order.timeline(len(table)).order
+    rows = np.sort(in_order[table.head_rows])
+    sample = table.head if np.array_equal(rows, table.head_rows) else table.take(rows)
+    return sample, order.take(rows), [grouping.take(rows) for grouping in groups]
+
+
+def _within(values: Array, groups: list[Grouped]) -> Array:
+    for grouping in groups:
+        values = Partition(np.array(grouping.labels)).within(values)
+    return values
+
+
+def _z(values: Array, neighbours: Neighbours, groups: list[Grouped]) -> Array:
+    """The largest normal score of the autocorrelations within groups, at short lags; 0 if nothing varies there.
+
+    Taking out the mean of m rows gives any two of them a correlation of −1 / (m − 1), which is allowed for.
+    """
+    n, within = values.shape[-1], _within(values, groups)
+    paired = neighbours != np.arange(n)
+    pairs = np.maximum(paired.sum(axis=1), 1)
+    sums = autocorrelations(within, neighbours) * n
+    for labels in (grouping.labels for grouping in groups):
+        sums += (paired & (labels[neighbours] == labels)) @ (1 / np.maximum(np.bincount(labels) - 1, 1))[
+            labels
+        ]
+    varies = np.vecdot(within, within) > 1e-6 * np.vecdot(values, values)
+    return np.max(np.abs(sums) / np.sqrt(pairs), axis=-1) * varies
+
+
+def _drifts(lines: Array, neighbours: Neighbours, groups: list[Grouped]) -> bool:
+    """Whether some column has more autocorrelation than chance gives any of them."""
+    return bool(len(lines) and _z(lines, neighbours, groups).max() > np.sqrt(2 * np.log(len(lines)) + 9))
+
+
+def _strength(table: Sample, order: Series, groups: list[Grouped]) -> float:
+    """How clearly y resembles itself in this order; 0 if no column does, since no test is then misled."""
+    sample, order, groups = _part(table, order, groups)
+    if order.units is not None and not any(np.array_equal(order.units, each.labels) for each in groups):
+        groups = [*groups, Grouped(order.units)]
+    neighbours = order.timeline(len(sample)).earlier(SHORT_LAGS)
+    if not _drifts(sample.lines, neighbours, groups) or not _within(sample.target, groups).round(6).any():
+        return 0.0
+    evidence = np.stack([sample.target, sample.residual])
+    if order.clock is not None and order.column not in (*sample.times, *sample.clocks):
+        evidence = evidence if _rises(order.clock, order.units) else sample.beyond(evidence, order.clock)
+    return float(_z(evidence, neighbours, groups).max())
+
+
+def _rises(values: Array, units: Indices | None) -> bool:
+    """Whether values never fall in the order of the file, within each unit."""
+    return bool((values >= values[Timeline.of(len(values), None, units).earlier(1)[0]]).all())
+
+
+def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool) -> Series | Independent:
+    """Fit the reading in which the columns explain the drift, and that in which it is noise.
+
+    Among many drifting columns some will follow any drift by chance. So where the second reading has an
+    autoregression, the first must be clearly the simpler; unless the columns hold the target's own past.
+    """
+    sample, order, groups = _part(table, whole, groups)
+    n, y, pilot = len(sample), sample.target, sample.pilot
+    if not (declared or order.column in (*sample.times, *sample.clocks)) and _sorted_by_target(sample, order):
+        return Independent(order="sorted")
+    cycles = spectral_peaks(order.times(n), _within(y, groups))
+
+    def tied(series: Series) -> Rows:
+        rows: Rows = series
+        for grouping in reversed(groups):
+            rows = evolve(grouping, within=rows, between=Independent())
+        return rows
+
+    explained, drifting = (
+        pilot.settled(y, tied(order).noise(y)),
+        pilot.drifting(y, tied(evolve(order, cycles=cycles))),
+    )
+    lead = (drifting.cost - explained.cost) / pilot.penalty
+    doubtful = lags_of(drifting.noise) and not _holds_lags(sample, order)
+    whole = evolve(whole, column=_counter(sample, order))
+    if lead < (CLEARLY if doubtful else -CLEARLY):
+        return evolve(whole, ar=lags_of(drifting.noise), cycles=cycles)
+    ar = np.array(lags_of(explained.noise))
+    if declared or n * ar @ ar > MATERIAL:
+        return evolve(whole, ar=ar, trend=False)
+    return Independent(order="explained")
+
+
+def _counter(sample: Sample, order: Series) -> int | None:
+    """The clock; or else a column of even steps that rises through the file, such as the year."""
+    if order.column is not None:
+        return order.column
+    columns, earlier = sample.pilot.columns, order.timeline(len(sample)).earlier(1)[0]
+    rising = np.flatnonzero((columns.line >= columns.line[:, earlier]).all(axis=1) & ~columns.category)
+    moving = [j for j in rising.tolist() if (columns.line[j] > columns.line[j, earlier]).any()]
+    return max(filter(sample.is_lattice, moving), key=columns.distinct.__getitem__, default=None)
+
+
+def _holds_lags(sample: Sample, order: Series) -> bool:
+    """Whether the changes of some column follow from the earlier changes of y, as those of a lag or an average do."""
+    earlier = order.timeline(len(sample)).earlier(min(LAGS_SOUGHT, len(sample) // 8), padded=True)
+    ranked = np.cos(np.pi * quantiles(sample.y))
+    past = Span.of(np.vstack([np.ones(len(sample)), (ranked - ranked[earlier[0]])[earlier]]))
+    changes = sample.lines - sample.lines[:, earlier[0]]
+    changes -= changes.mean(axis=1, keepdims=True)
+    coordinates = past.coordinates(changes)
+    return bool((np.vecdot(coordinates, coordinates) > FOLLOWS * np.vecdot(changes, changes) + 1e-9).any())
+
+
+def _sorted_by_target(sample: Sample, order: Series) -> bool:
+    """Whether the order comes from y, as with cases before controls, or a sort by y.
+
+    Then y runs one way, or stays on one value for long, and the columns scatter freely around their relation to
+    it. Most of them will do, so that a sort within groups counts too. Classes may each be sorted by size.
+    """
+    timeline = order.timeline(len(sample))
+    neighbours, moves = timeline.earlier(SHORT_LAGS), np.sign(np.diff(sample.y[timeline.order]))
+    changes = np.flatnonzero(moves)
+    few_runs = len(changes) < min(FEW_RUNS, len(sample) / 5)
+    one_way = abs(moves.sum()) >= ONE_WAY * len(changes)
+    if not (few_runs or one_way or np.diff(np.r_[0, changes, len(moves)]).max() > LONG_RUN * len(sample)):
+        return False
+    scatter = sample.beyond(sample.lines[np.arange(len(sample.X)) != order.column], sample.y)
+    if not _drifts(scatter, neighbours, []):
+        return True
+    if few_runs:
+        some = scatter[:200]
+        first = np.linalg.eigh(some @ some.T)[1][:, -1]
+        rest = some - np.outer(first, first @ some)
+        return len(some) < 3 or bool(np.median(autocorrelations(rest, neighbours[:1])) < WANDERING)
+    return bool(one_way and np.median(autocorrelations(scatter, neighbours[:1])) < 0.3)

@@ -1,0 +1,150 @@
+"""The noise of dependent rows: a filter that whitens it, and the variance of a sum along a direction.
+
+The filter gives a test its power, as in generalised least squares. The variance is measured on what the filter
+leaves, and keeps the test valid where the filter is wrong, as in Liang and Zeger's "Longitudinal data analysis
+using generalized linear models".
+"""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from stopping.arrays import Array, Indices, compiled
+from stopping.regression.span import Span
+
+Neighbours = NDArray[
+    np.int32
+]  # ranks by rows: each row's first, second, ... neighbour; itself if it has none
+
+CLEAR_EXCESS = 1.5  # standard errors by which clusters must vary too much before they alone are the evidence
+
+
+@frozen(eq=False)
+class Sum:
+    """The sum Σ score · direction of a test, in working form.
+
+    Attributes:
+        errors: The scores, less their fit along the direction.
+        direction: What they are summed along.
+        span: The model of the base.
+        df: The dimensions in which the direction was chosen.
+        spare: The degrees of freedom of the errors.
+    """
+
+    errors: Array
+    direction: Array
+    span: Span
+    df: float
+    spare: float
+
+
+class Inflation(NamedTuple):
+    """The variance of a sum over that for independent rows, and the degrees of freedom of its estimate."""
+
+    factor: float
+    dof: float
+
+
+class Noise(Protocol):
+    """How the unexplained part of a response is tied from row to row."""
+
+    def whiten(self, values: Array) -> Array:
+        """A linear filter, along the last axis."""
+
+    def dimensions(self, rows: int) -> int:
+        """The rank of that filter."""
+
+    def inflation(self, total: Sum) -> Inflation:
+        """What dependence that the filter left does to a sum."""
+
+    def refitted(self, residual: Array) -> "Noise":
+        """The same kind of noise, estimated from an unfiltered residual."""
+
+
+@frozen
+class White:
+    """The noise of independent rows."""
+
+    def whiten(self, values: Array) -> Array:
+        return values
+
+    def dimensions(self, rows: int) -> int:
+        return rows
+
+    def inflation(self, total: Sum) -> Inflation:
+        return Inflation(1.0, total.spare)
+
+    def refitted(self, residual: Array) -> "White":
+        return self
+
+
+@compiled
+def _filtered(values: Array, parents: Neighbours, weights: Array) -> Array:
+    out = np.empty_like(values)
+    for t in range(len(values)):
+        for i in range(values.shape[1]):
+            out[t, i] = weights[0, i] * values[t, i]
+        for k in range(len(parents)):
+            for i in range(values.shape[1]):
+                out[t, i] += weights[k + 1, i] * values[t, parents[k, i]]
+    return out
+
+
+def filtered(values: Array, parents: Neighbours, weights: Array) -> Array:
+    """weights[0] · v + Σₖ weights[k] · v[parents[k − 1]]."""
+    flat = np.ascontiguousarray(values, float).reshape(-1, values.shape[-1])
+    return _filtered(flat, np.ascontiguousarray(parents), np.ascontiguousarray(weights)).reshape(values.shape)
+
+
+@compiled
+def _autocorrelations(values: Array, neighbours: Neighbours) -> Array:
+    out = np.zeros((len(values), len(neighbours)))
+    for t in range(len(values)):
+        size = 1e-300
+        for value in values[t]:
+            size += value**2
+        for k in range(len(neighbours)):
+            total = 0.0
+            for i in range(values.shape[1]):
+                total += values[t, i] * values[t, neighbours[k, i]] * (neighbours[k, i] != i)
+            out[t, k] = total / size
+    return out
+
+
+def autocorrelations(values: Array, neighbours: Neighbours) -> Array:
+    """Σ vᵢ v_neighbour(i) / Σ vᵢ², for each rank of neighbour, of values with mean 0."""
+    flat = np.ascontiguousarray(values, float).reshape(-1, values.shape[-1])
+    return _autocorrelations(flat, np.ascontiguousarray(neighbours)).reshape(*values.shape[:-1], -1)
+
+
+def bartlett(total: Sum, neighbours: Neighbours, taper: Array) -> Inflation:
+    """1 + Σₖ taperₖ ρₖ(errors) ρₖ(direction), and at least 1.
+
+    This is Bartlett's formula for the correlation of two series and, with neighbours in space, that of
+    Clifford, Richardson and Hémon ("Assessing the significance of the correlation between two spatial processes").
+    """
+    products = autocorrelations(total.errors, neighbours) * autocorrelations(total.direction, neighbours)
+    return Inflation(max(1 + float(products @ taper), 1.0), total.spare)
+
+
+def clustered(total: Sum, clusters: Indices, modelled: Inflation) -> Inflation:
+    """The sandwich variance Σ u² / (1 − h) where it exceeds the modelled one, as when slopes differ by cluster.
+
+    Here u is a cluster's part of the sum and h its leverage (Bell and McCaffrey, "Bias reduction in standard
+    errors for linear regression with multi-stage samples"). There are 1 / Σ h² − 1 degrees of freedom.
+    """
+    information = np.bincount(clusters, total.direction**2)
+    leverage = information / (information.sum() + 1e-300)
+    if (dof := 1 / (leverage @ leverage + 1e-300) - 1) < 1 or not total.errors.any():
+        return modelled
+    parts = np.bincount(clusters, total.errors * total.direction)
+    independent = total.errors @ total.errors / total.spare * information.sum()
+    ratio, error = (
+        np.sum(parts**2 / (1 - leverage)) / (independent * modelled.factor + 1e-300),
+        np.sqrt(2 / dof),
+    )
+    if ratio > 1 + CLEAR_EXCESS * error:
+        return Inflation(ratio * modelled.factor, min(dof, modelled.dof))
+    return Inflation(max(ratio - error / 2, 1) * modelled.factor, modelled.dof)

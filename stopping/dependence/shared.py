@@ -1,0 +1,140 @@
+"""Noise in groups: a random offset for each.
+
+The filter is that of Fuller and Battese ("Transformations for estimation of linear models with nested-error
+structure"): v − v̄ + v̄ / √(1 + m · ratio), in a group of m rows whose mean is v̄.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import evolve, frozen
+
+from stopping.arrays import Array, Indices, group_sums
+from stopping.dependence.noise import Inflation, Noise, Sum, clustered
+
+CONSTANT = 1e-9  # the share of its variance that a value which is constant within groups has there
+
+
+@frozen(eq=False)
+class Partition:
+    """Rows in groups, by codes from 0."""
+
+    labels: Indices
+
+    @cached_property
+    def sizes(self) -> Indices:
+        return np.bincount(self.labels)
+
+    @property
+    def typical_size(self) -> float:
+        """The size of a random row's group."""
+        return float(self.sizes @ self.sizes / len(self.labels))
+
+    def means(self, values: Array) -> Array:
+        return group_sums(values, self.labels) / self.sizes
+
+    def within(self, values: Array) -> Array:
+        return values - self.means(values).take(self.labels, axis=-1)
+
+    def mean_squares(self, values: Array) -> tuple[Array, Array]:
+        """Those between and within groups, of the one-way analysis of variance."""
+        n, groups = len(self.labels), len(self.sizes)
+        centred = values - values.mean(axis=-1, keepdims=True)
+        between, total = self.means(centred) ** 2 @ self.sizes, np.vecdot(centred, centred)
+        return between / max(groups - 1, 1), np.maximum(total - between, 0) / max(n - groups, 1)
+
+    def is_constant(self, values: Array) -> Array:
+        """Whether values vary between groups alone."""
+        between, within = self.mean_squares(values)
+        return (within <= CONSTANT * between) & (between > 0)
+
+    def variance_ratio(self, values: Array) -> Array:
+        """The variance of the offsets over that within groups, by the method of moments."""
+        between, within = self.mean_squares(values)
+        usual = (len(self.labels) - self.typical_size) / max(len(self.sizes) - 1, 1)
+        return np.maximum(between / (within + 1e-6 * between + 1e-300) - 1, 0) / max(usual, 1)
+
+    def z(self, values: Array) -> Array:
+        """The F test of the offsets, as a normal score by Paulson's approximation."""
+        between, within = self.mean_squares(values)
+        a, b = 2 / 9 / max(len(self.sizes) - 1, 1), 2 / 9 / max(len(self.labels) - len(self.sizes), 1)
+        root = np.cbrt(between / (within + 1e-6 * between + 1e-300))
+        return ((1 - b) * root - (1 - a)) / np.sqrt(b * root**2 + a)
+
+
+@frozen(eq=False)
+class Shared:
+    """Offsets of groups, on top of other noise.
+
+    Attributes:
+        groups: The groups.
+        within: The noise of the rows apart from the offsets.
+        between: The noise of the offsets, with one row for each group.
+        ratio: The variance of the offsets over that within groups.
+        flat: Whether the response is constant within groups. Only their means are then evidence.
+        owner: The column that names the groups, if there is one.
+    """
+
+    groups: Partition
+    within: Noise
+    between: Noise
+    ratio: float = 0.0
+    flat: bool = False
+    owner: int | None = None
+
+    def whiten(self, values: Array) -> Array:
+        labels, sizes = self.groups.labels, self.groups.sizes
+        values = self.within.whiten(values)
+        means = self.groups.means(values)
+        if self.flat:
+            return (self.between.whiten(means) * np.sqrt(sizes.mean() / sizes)).take(labels, axis=-1)
+        return values + (self.between.whiten(means) / np.sqrt(1 + sizes * self.ratio) - means).take(
+            labels, axis=-1
+        )
+
+    def dimensions(self, rows: int) -> int:
+        return len(self.groups.sizes) if self.flat else self.within.dimensions(rows)
+
+    def refitted(self, residual: Array) -> "Shared":
+        between = self.between.refitted(self.groups.means(residual))
+        if self.flat:
+            return evolve(self, between=between)
+        within = self.within.refitted(self.groups.within(residual))
+        white = evolve(self, within=within, between=between, ratio=0.0).whiten(residual - residual.mean())
+        return evolve(self, within=within, between=between, ratio=float(self.groups.variance_ratio(white)))
+
+    def inflation(self, total: Sum) -> Inflation:
+        """Each of the two strata has its own error variance, and Satterthwaite's rule joins them.
+
+        So a direction that lies between groups has only the groups for evidence.
+        """
+        labels, roots = self.groups.labels, np.sqrt(self.groups.sizes)
+        offsets, apart = self.groups.means(np.stack([total.errors, total.direction]))
+        share = min(np.sum((apart * roots) ** 2) / (total.direction @ total.direction + 1e-300), 1)
+        size = total.errors @ total.errors + 1e-300
+        errors_share = min(np.sum((offsets * roots) ** 2) / size, 1)
+        leverage = np.sum((total.span.mixing @ (self.groups.means(total.span.terms) * roots)) ** 2)
+        outer = max(len(roots) - leverage - share * total.df, 0.5) if errors_share > CONSTANT else 0.5
+        inner = max(total.spare - outer, 0.5)
+        above = self.between.inflation(
+            evolve(total, errors=offsets * roots, direction=apart * roots, spare=outer)
+        )
+        errors, direction = total.errors - offsets[labels], total.direction - apart[labels]
+        below = self.within.inflation(evolve(total, errors=errors, direction=direction, spare=inner))
+        between = share * errors_share * total.spare / outer * above.factor
+        within = (1 - share) * (1 - errors_share) * total.spare / inner * below.factor
+        factor = between + within + 1e-12
+        dof = factor**2 / (between**2 / above.dof + within**2 / below.dof + 1e-300)
+        return clustered(total, labels, Inflation(factor, min(dof, total.spare)))
+
+
+def groupings(noise: Noise) -> list[Shared]:
+    """The offsets in some noise, from the outermost."""
+    return [noise, *groupings(noise.within)] if isinstance(noise, Shared) else []
+
+
+def without(noise: Noise, owner: int) -> Noise:
+    """The same noise, less the offsets of the groups that a column names."""
+    if not isinstance(noise, Shared):
+        return noise
+    return noise.within if noise.owner == owner else evolve(noise, within=without(noise.within, owner))

@@ -1,0 +1,133 @@
+"""Noise in space: a Gaussian field, whitened by kriging each row from its nearest earlier ones.
+
+That is the approximation of Vecchia, "Estimation and model identification for continuous spatial processes".
+The covariance is the likeliest of a grid of Matérn functions.
+"""
+
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from attrs import evolve, frozen
+
+from stopping.arrays import Array, Indices
+from stopping.dependence.noise import Inflation, Neighbours, Sum, bartlett, clustered, filtered
+
+PARENTS = 12
+NEIGHBOURS = 24  # over which what the filter leaves is measured
+REGION_SPLITS = 4  # halvings of the map, to regions whose sums show dependence of still longer range
+LIKELIHOOD_ROWS = 300
+# Smooth or rough; the range, in distances to the farthest parent; and the share of variance in the nugget.
+COVARIANCES = list(product((False, True), (0.4, 1.2, 4.0, 12.0), (0.002, 0.02, 0.1, 0.35, 0.7)))
+
+
+def nearest(points: Array, count: int) -> Neighbours:
+    """The `count` nearest others of each point, as ranks by rows. `points` is rows by coordinates."""
+    from scipy.spatial import cKDTree
+
+    found = cKDTree(points, balanced_tree=False).query(points, range(1, min(count + 1, len(points)) + 1))[1].T
+    return np.where(found[1:] == np.arange(len(points)), found[0], found[1:]).astype(np.int32)
+
+
+@frozen(eq=False)
+class Map:
+    """Points, as rows by coordinates."""
+
+    points: Array
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return nearest(self.points, min(NEIGHBOURS, len(self.points) // 8 + 1))
+
+    @cached_property
+    def regions(self) -> Indices:
+        n = len(self.points)
+        regions = np.zeros(n, np.intp)
+        for split in range(REGION_SPLITS):
+            order = np.lexsort((self.points[:, split % self.points.shape[1]], regions))
+            regions[order] = np.arange(n) * 2 ** (split + 1) // n
+        return regions
+
+    @cached_property
+    def parents(self) -> Neighbours:
+        """Each row's nearest among those before it in a fixed random order; itself where there are too few."""
+        from scipy.spatial import cKDTree
+
+        n = len(self.points)
+        order = np.random.default_rng(0).permutation(n)
+        points, parents, end = self.points[order], np.empty((PARENTS, n), np.int32), n
+        while end:
+            rows = np.arange(end // 2, end)[:, None]
+            found = cKDTree(points[:end]).query(points[end // 2 : end], range(1, 3 * PARENTS + 1))[1]
+            found = np.take_along_axis(found, np.argsort(found >= rows, kind="stable")[:, :PARENTS], 1)
+            parents[:, order[end // 2 : end]], end = order[np.minimum(found, rows)].T, end // 2
+        return parents
+
+    def _distances(self, rows: Indices) -> tuple[Array, Array]:
+        """Among each row and its parents; and which of the parents exist."""
+        members = np.vstack([rows, self.parents[:, rows]]).T
+        points = self.points[members]
+        return np.linalg.norm(points[:, :, None] - points[:, None], axis=-1), 1.0 * (
+            members[:, 1:] != rows[:, None]
+        )
+
+    @cached_property
+    def _sample(self) -> Indices:
+        return np.random.default_rng(1).permutation(len(self.points))[:LIKELIHOOD_ROWS]
+
+    @cached_property
+    def _unit(self) -> float:
+        reach = self._distances(self._sample)[0][:, 0].max(axis=1)
+        return float(np.median(reach[reach > 0])) if reach.any() else 1.0
+
+    def kriging(self, rows: Indices, covariances: list[tuple[bool, float, float]]) -> list[Array]:
+        """For each covariance, the weights that give (v − its prediction from the parents) / its standard error."""
+        (distances, real), filters = self._distances(rows), []
+        for smooth, length, nugget in covariances:
+            r = distances / (length * self._unit) * (3 if smooth else 1)
+            covariance = (1 - nugget) * np.exp(-r) * (1 + r + r**2 / 3 if smooth else 1)
+            among = covariance[:, 1:, 1:] * real[:, None] * real[:, :, None] + nugget * np.eye(PARENTS)
+            towards = covariance[:, 0, 1:] * real
+            weights = np.linalg.solve(among, towards[..., None])[..., 0]
+            filters.append(
+                np.vstack([np.ones(len(rows)), -weights.T]) / np.sqrt(1 - np.vecdot(weights, towards))
+            )
+        return filters
+
+    @cached_property
+    def _grid(self) -> Array:
+        return np.stack(self.kriging(self._sample, COVARIANCES))
+
+    def likeliest(self, residual: Array) -> int:
+        """The place in `COVARIANCES` with the highest likelihood, the variance being profiled out."""
+        values = (residual - residual.mean())[np.vstack([self._sample, self.parents[:, self._sample]])]
+        innovations = (self._grid * values).sum(axis=1)
+        cost = np.log(np.mean(innovations**2, axis=1) + 1e-300) - 2 * np.log(self._grid[:, 0]).mean(axis=1)
+        return int(cost.argmin())
+
+
+@frozen(eq=False)
+class Spatial:
+    """A field on a map, with one of `COVARIANCES`, or without any correlation if that is None."""
+
+    map: Map
+    covariance: int | None = None
+
+    @cached_property
+    def _weights(self) -> Array:
+        weights = self.map.kriging(np.arange(len(self.map.points)), [COVARIANCES[self.covariance or 0]])[0]
+        return weights / np.sqrt(np.mean(np.sum(weights**2, axis=0)))
+
+    def whiten(self, values: Array) -> Array:
+        return values if self.covariance is None else filtered(values, self.map.parents, self._weights)
+
+    def dimensions(self, rows: int) -> int:
+        return rows
+
+    def inflation(self, total: Sum) -> Inflation:
+        neighbours = self.map.neighbours
+        return clustered(total, self.map.regions, bartlett(total, neighbours, np.ones(len(neighbours))))
+
+    def refitted(self, residual: Array) -> "Spatial":
+        best = self.map.likeliest(residual)
+        return self if best == self.covariance else evolve(self, covariance=best)

@@ -1,0 +1,1 @@
+"""The rules of the papers, the choice of k, and consensus."""
