@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 Name = str | int  # of a column; its position, where it has no name
+Arguments = dict[str, Any]  # of a public function, by name
 Columns = Name | Iterable[Name] | None
 Groups = Iterable[Columns] | Mapping[str, Columns] | None
 

@@ -1,13 +1,11 @@
 """The method that the arguments of `select` stand for."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from attrs import evolve
 
 import relevance
 import search as searches
 import stopping
+from germane.arguments import Arguments
 from germane.methods import names
 from germane.methods.method import Method
 from germane.methods.scored import Scored
@@ -15,14 +13,14 @@ from germane.methods.stepwise import Stepwise
 from germane.run import is_ours
 
 
-def method_for(arguments: Mapping[str, Any]) -> Method:
+def method_for(arguments: Arguments) -> Method:
     """The method among the arguments of a workflow, which passes its `locals()`. None means not given.
 
     Either `method` is given, or any of `criterion`, `search` and `stop`. `alpha`, `max_features` and
     `min_gain` replace the method's own.
     """
 
-    def given(*keys: str) -> dict[str, Any]:
+    def given(*keys: str) -> Arguments:
         return {key: arguments[key] for key in keys if arguments.get(key) is not None}
 
     parts, limits = given("criterion", "search", "stop"), given("alpha", "max_features", "min_gain")

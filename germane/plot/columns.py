@@ -17,6 +17,7 @@ _MOST_POINTS, _MOST_LEVELS, _MOST_BINS = 3000, 12, 12
 _ROWS_PER_MEDIAN, _ROWS_PER_RATE = 25, 50
 _MOST_LINES = len(canvas.SERIES)
 _SURVIVAL_BINS = 3
+_ROOM_FOR_LABELS = 20  # characters across a panel
 
 
 @frozen(eq=False)
@@ -246,9 +247,6 @@ def _place_bins(ax: Axes, panel: _Panel, bins: Indices, heights: Values) -> Valu
     ax.set_xlim(-0.6, len(places) - 0.4)
     if len(places) <= _MOST_LEVELS:
         labels = list(map(panel.cell, np.unique(bins, return_index=True)[1]))
-        ax.set_xticks(
-            places,
-            labels,
-            **({"rotation": 35, "ha": "right"} if len(labels) * max(map(len, labels)) > 20 else {}),
-        )
+        crowded = len(labels) * max(map(len, labels)) > _ROOM_FOR_LABELS
+        ax.set_xticks(places, labels, **({"rotation": 35, "ha": "right"} if crowded else {}))
     return places

@@ -50,7 +50,7 @@ class Table:
         """Whether a column has this name, capitals and spacing aside."""
         return name in self._positions or name_key(name) in map(name_key, self.names)
 
-    def locate(self, column: Any) -> int:
+    def locate(self, column: object) -> int:
         """The position of a column given by name or, where no name is a number, by position.
 
         A name that is not there stands for the one column that differs from it only in capitals or spacing.
@@ -65,13 +65,13 @@ class Table:
             raise ValueError(f"There is no column {column}: positions run from 0 to {len(self.names) - 1}.")
         return self._positions[name_among(name, self.names)]
 
-    def locate_all(self, columns: Any) -> tuple[int, ...]:
+    def locate_all(self, columns: object) -> tuple[int, ...]:
         """The positions of none, one or several columns, each once."""
         return tuple(
             dict.fromkeys(map(self.locate, [columns] if self.is_name(columns) else several(columns)))
         )
 
-    def is_name(self, value: Any) -> bool:
+    def is_name(self, value: object) -> bool:
         """Whether `value` names one column, rather than being cells or several names.
 
         Where columns have two or more levels, a tuple of as many labels is a name.
@@ -97,7 +97,7 @@ class Table:
             raise ValueError(f"X has {self.length:,} rows but {role} has {len(column):,}.")
 
 
-def as_name(label: Any) -> Any:
+def as_name(label: object) -> Any:
     """A column label in a form that JSON can hold."""
     if isinstance(label, tuple):
         return tuple(map(as_name, label))
@@ -111,7 +111,7 @@ def name_key(name: object) -> str:
     return " ".join(normalize("NFKC", str(name)).casefold().split())
 
 
-def name_among(name: Any, names: Sequence[Any]) -> Any:
+def name_among(name: object, names: Sequence[Any]) -> Any:
     """`name` as it is spelled in `names`."""
     if name in names:
         return name
@@ -166,7 +166,7 @@ def check_size(rows: int, columns: int) -> None:
             raise ValueError(f"The table has {size:,} {unit}, and the limit is {limit:,}.")
 
 
-def _is_pandas(value: Any) -> bool:
+def _is_pandas(value: object) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
 

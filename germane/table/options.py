@@ -1,11 +1,8 @@
 """How to read a table, as one value."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from attrs import field, fields_dict, frozen
 
-from germane.arguments import Columns, Groups
+from germane.arguments import Arguments, Columns, Groups
 from germane.table.codes import Codes
 from germane.wording import listed
 
@@ -39,7 +36,7 @@ class TableOptions:
     coordinates: Columns = ()
 
     @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> "TableOptions":
+    def among(cls, arguments: Arguments) -> "TableOptions":
         """The options among the arguments of a workflow, which passes its `locals()`."""
         return cls(**{name: arguments[name] for name in fields_dict(cls) if name in arguments})
 

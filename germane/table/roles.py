@@ -165,17 +165,18 @@ class _Reader:
         name = getattr(given, "name", None)
         if not isinstance(name, str) or name not in self._table.names:
             return
-        if (position := self._table.locate(name)) in self.taken:
-            return
-        source = np.nan_to_num(
-            self._read(name, self._table.columns[position], categorical=True).values, nan=-1
-        )
-        pairs = np.unique(np.column_stack([source, np.nan_to_num(values, nan=-1)]), axis=0)
-        if len(pairs) == len(np.unique(source)) and position not in self._table.locate_all(
-            self._options.keep
-        ):
+        position = self._table.locate(name)
+        spoken_for = position in {*self.taken, *self._table.locate_all(self._options.keep)}
+        if not spoken_for and _determines(self._table.columns[position], values):
             self.taken.add(position)
             self.notes.append(Note("role", f"Left out {name!r}, from which {what} made.", (name,)))
+
+
+def _determines(cells: object, values: Values) -> bool:
+    """Whether rows with equal cells have equal values."""
+    import pandas as pd
+
+    return bool(pd.Series(values).groupby(pd.factorize(cells)[0]).nunique().max() <= 1)
 
 
 def _name(column: object, role: str) -> str:
