@@ -55,7 +55,7 @@ class Record:
 
     def to_json(self) -> str:
         """One JSON object that any parser accepts, and `from_json` loads back."""
-        derived = {name: getattr(self, name) for name in (*self.derived, "notes")}
+        derived = {name: _with_text_keys(getattr(self, name)) for name in (*self.derived, "notes")}
         content = {"version": VERSION, "kind": self.kind, **derived, **plain(self)}
         return json.dumps(content, indent=2, allow_nan=False)
 
@@ -77,6 +77,11 @@ class Record:
             return _converter().structure(content, cls)
         except (BaseValidationError, KeyError, TypeError) as error:
             raise ValueError(f"This JSON is not a complete result of germane {cls.kind}.") from error
+
+
+def _with_text_keys(value: object) -> object:
+    """JSON has no tuples as keys, which the names of columns on two levels are."""
+    return {str(key): item for key, item in value.items()} if isinstance(value, dict) else value
 
 
 def plain(value: object) -> dict[str, Any]:

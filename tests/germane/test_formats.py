@@ -155,6 +155,11 @@ def test_an_error_value_in_a_workbook_is_not_a_gap(workbook, error):
         interpret("a", frame.a)
 
 
+def test_a_formula_without_a_value_is_not_a_gap(workbook):
+    with pytest.raises(ValueError, match=r"cell B3 .* never computed"):
+        read(workbook(["y", "a"], [1, None], [2, "=A3*2"]), "y")
+
+
 def test_a_workbook_takes_the_options_of_a_text_file(workbook):
     path = workbook(["1.244", "01", 0.5], ["961", "1", 2], ["2.081", "1", 0.7])
     with pytest.raises(ValueError, match="--no-header"):

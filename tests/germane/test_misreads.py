@@ -101,6 +101,7 @@ def test_columns_on_two_levels_keep_their_labels():
     assert germane.Result.from_json(result.to_json()) == result
     assert json.loads(result.to_json())["features"] == [["a", "mean"]]
     assert "mean" in str(result) and result.to_frame().feature.tolist() == result.features
+    assert json.loads(germane.ifsmir(table, ("y", "mean"), runs=2).to_json())["counts"]["('a', 'mean')"] == 2
     X, y = table.drop(columns=[("y", "mean")]), table["y", "mean"]
     assert_array_equal(germane.Selector().fit_transform(X, y), table[result.features])
     assert germane.validate(table, ("y", "mean"), {"ours": germane.select}).features == [("a", "mean")]
