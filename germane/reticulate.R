@@ -9,9 +9,12 @@ reticulate <- asNamespace("reticulate")
 register <- function(generic, class, method) registerS3method(generic, class, method, envir = reticulate)
 pandas <- function() reticulate::import("pandas", convert = FALSE)
 
-# A vector as a Python list, even if it has one element. The NA of a double is a NaN already.
+# The NA of a double is a signalling NaN, of which numpy warns at every use.
+with_quiet_nan <- function(x) if (is.double(x) && anyNA(x)) replace(x, is.na(x), NaN) else x
+
+# A vector as a Python list, even if it has one element.
 cells_to_python <- function(cells) {
-  cells <- as.vector(unclass(cells))
+  cells <- with_quiet_nan(as.vector(unclass(cells)))
   if (length(cells) > 1 && (is.double(cells) || !anyNA(cells))) return(reticulate::r_to_py(cells))
   reticulate::r_to_py(replace(as.list(cells), is.na(cells), list(NULL)))
 }
@@ -52,9 +55,10 @@ frame_to_python <- function(x, convert = FALSE) {
 argument_to_python <- function(x) {
   if (is.data.frame(x)) return(frame_to_python(x))
   if (is.list(x) && !is.object(x)) return(lapply(x, argument_to_python))
-  if (is.logical(x) && anyNA(x) && is.matrix(x)) return(x + 0)
+  if (is.logical(x) && anyNA(x) && is.matrix(x)) return(with_quiet_nan(x + 0))
   is_special <- inherits(x, c("Date", "POSIXt", "difftime", "integer64", "factor")) || (is.logical(x) && anyNA(x))
-  if (is_special && length(x) > 1 && is.null(dim(x))) column_to_python(x) else x
+  if (is_special && length(x) > 1 && is.null(dim(x))) return(column_to_python(x))
+  if (is.object(x)) x else with_quiet_nan(x)
 }
 
 # `x` is the R function that reticulate has made of a Python function, method or class.

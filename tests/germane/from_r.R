@@ -27,7 +27,7 @@ stopifnot(
   setequal(result$features, c("dose", "soil", "count")),
   identical(names(table)[result$indices + 1], result$features),
   result$n_rows == n - 1,
-  any(grepl("Filled 5 missing cells", unlist(result$notes)))
+  germane$select(table, y, missing = "drop")$n_rows == n - 6
 )
 
 frame <- result$to_frame()
@@ -49,8 +49,8 @@ gapped <- data.frame(
 )
 gapped$big <- as_integer64(replace(signed, some, NA))
 for (X in list(gapped, as.list(gapped))) {
-  result <- germane$select(X, signed + rnorm(n))
-  stopifnot(identical(result$features, "big"), any(grepl("150 missing cells", unlist(result$notes))))
+  stopifnot(identical(germane$select(X, signed + rnorm(n))$features, "big"))
+  for (name in names(X)) stopifnot(germane$select(X[name], complete$noise, missing = "drop")$n_rows == n - 30)
 }
 for (target in gapped[c("flag", "day", "wait", "big")]) {
   stopifnot(germane$select(complete["noise"], target)$n_rows == n - 30)
