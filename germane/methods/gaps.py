@@ -1,5 +1,6 @@
 """Missing cells filled in a way that adds no dependence on the target, for whoever cannot take gaps."""
 
+from collections.abc import Iterator
 from zlib import crc32
 
 import numpy as np
@@ -25,7 +26,12 @@ def filled(data: Data, seed: int) -> Data:
         for column in gapped.intersection(columns):
             gap, rng = gaps[:, column], np.random.default_rng([seed, key])
             X[gap, column] = 0 if gap.all() else rng.choice(X[~gap, column], gap.sum())
-    names = [name for column, name in enumerate(data.column_names) if column in gapped]
-    cells = counted(int(gaps.sum()), "missing cell")
-    text = f"Filled {cells} with random draws from the same column: {listed(names)}."
-    return evolve(data, X=X).noted(Note("gaps", text, names))
+    return evolve(data, X=X).noted(*gap_notes(data, "Filled {} with random draws from the same column"))
+
+
+def gap_notes(data: Data, treatment: str) -> Iterator[Note]:
+    """A note that names the columns with gaps, if there are any. `treatment` has a place for their count."""
+    counts = np.isnan(data.X).sum(axis=0)
+    if names := [name for name, count in zip(data.column_names, counts, strict=True) if count]:
+        cells = counted(int(counts.sum()), "missing cell")
+        yield Note("gaps", f"{treatment.format(cells)}: {listed(names)}.", names)

@@ -11,7 +11,7 @@ import search as searches
 import stopping
 from germane.methods import names
 from germane.methods.binding import MakeTest, Test, made, takes_criterion
-from germane.methods.gaps import filled
+from germane.methods.gaps import filled, gap_notes
 from germane.methods.method import Ending, Method
 from germane.methods.names import Criterion, Search
 from germane.methods.outcomes import for_test
@@ -67,7 +67,10 @@ class Stepwise(Method):
 
     def ready(self, data: Data, seed: int) -> Data:
         data = super().ready(data, seed)
-        return data if takes_criterion(self.test) else filled(data, seed)  # the built-in test takes gaps
+        if not takes_criterion(self.test):  # only the built-in test takes gaps
+            return filled(data, seed)
+        gaps = gap_notes(data, "Left {} unfilled, and tested whether being missing matters")
+        return data.noted(*gaps, *_codes_notes(data))
 
     def parts(self) -> Parts:
         criterion = names.label(self.criterion) if takes_criterion(self.test) else None
@@ -128,6 +131,13 @@ class Stepwise(Method):
             offered,
             needed,
         )
+
+
+def _codes_notes(data: Data) -> Iterator[Note]:
+    for target, outcome in zip(data.targets, data.outcomes, strict=True):
+        if isinstance(outcome, stopping.Number) and outcome.may_be_classes:
+            values = f"{target.name!r} has {len(np.unique(outcome.values))} whole values"
+            yield Note("target", f"{values}, so it was tested both as a number and as classes.", (target.name,))
 
 
 def _step(data: Data, finding: searches.Finding, subset: Subset, added: Subset, removed: Subset = ()) -> Step:
