@@ -74,7 +74,7 @@ def select(
         search: A search of `search`, or its name.
         stop: A rule of `stopping`, or its name. For the stepwise search, a test.
         rows: "auto", "independent", "series", a group label for each row, or the column that holds those.
-        missing: For gaps in features: "fill" with draws from the same column, "drop" the rows, or "refuse".
+        missing: For gaps in features: "fill" keeps their rows, "drop" leaves those out, "refuse" stops.
         na: Numbers or texts that stand for a gap. Codes such as -999 are found unless "none" is among them.
         categorical: Columns whose numbers are codes without an order.
         groups: Columns that enter and leave together: lists of columns, or a dict of them by name.

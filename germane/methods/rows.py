@@ -105,7 +105,8 @@ def _note(rows: stopping.Rows, data: Data, options: TableOptions) -> Note:
         return Note("rows", _INDEPENDENT[getattr(rows, "order", None)])
     text = f"The rows were taken as {' and '.join(words for words, _ in ties)}"
     if options.row_kind == "auto" and data.labels is None:
-        text += ', since such rows are more alike than the columns explain. If that is chance, set rows="independent"'
+        text += ", since such rows are more alike than the columns explain. "
+        text += 'If that is chance, set rows="independent"'
     names = data.column_names
     return Note("rows", f"{text}.", tuple(dict.fromkeys(names[j] for _, columns in ties for j in columns)))
 

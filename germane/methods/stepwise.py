@@ -137,7 +137,9 @@ def _codes_notes(data: Data) -> Iterator[Note]:
     for target, outcome in zip(data.targets, data.outcomes, strict=True):
         if isinstance(outcome, stopping.Number) and outcome.may_be_classes:
             values = f"{target.name!r} has {len(np.unique(outcome.values))} whole values"
-            yield Note("target", f"{values}, so it was tested both as a number and as classes.", (target.name,))
+            yield Note(
+                "target", f"{values}, so it was tested both as a number and as classes.", (target.name,)
+            )
 
 
 def _step(data: Data, finding: searches.Finding, subset: Subset, added: Subset, removed: Subset = ()) -> Step:
@@ -158,13 +160,14 @@ def _steps(
 
 
 def _targets(test: Test, outcome: searches.Outcome, data: Data, runtime: Runtime) -> dict[int, Subset]:
-    """Of several targets, those for which each member beats its level given the others, and always its best."""
+    """Of several targets, those for which each member beats its level given the others; always its best."""
     by_target = getattr(test, "by_target", None)
     if len(data.targets) < 2 or by_target is None:
         return {}
     ask, found = runtime.remember("by_target", lambda *sets: [by_target(*sets)]), {}
     for member, finding in outcome.support.items():
-        log_p = ask(tuple(j for j in outcome.subset if j != member), [(member,)])[0][:, 0]
+        others = tuple(j for j in outcome.subset if j != member)
+        log_p = np.asarray(ask(others, [(member,)])[0])[:, 0]
         found[member] = tuple(np.flatnonzero(log_p <= max(np.log(finding.level), log_p.min())).tolist())
     return found
 

@@ -21,6 +21,7 @@ from germane.wording import counted, listed
 from stopping import by_first_appearance
 
 MIN_ROWS = 10
+_MIN_WEIGHTED_ROWS = 5  # scikit-learn resamples by weights, and so sets many of a small table's to 0
 _ROW_NAMES = ("", "Unnamed: 0")  # the heading that R and pandas leave above their row names
 _MOST_LISTED = 10
 
@@ -37,8 +38,10 @@ def prepare(X: object, y: object, options: TableOptions = TableOptions()) -> Dat
     draft.read_columns(set(table.locate_all(options.categorical)), options.groups, options.na)
     draft.blank_codes(options.na)
     draft.read_coordinates(options.coordinates)
-    for unusable, which in roles.unusable_rows():
-        draft.drop_rows(unusable[draft.roles.source_rows], which)
+    for incomplete, which in roles.incomplete_rows():
+        draft.drop_rows(incomplete[draft.roles.source_rows], which)
+    if (weights := draft.roles.weights) is not None:
+        draft.drop_rows(weights == 0, "with a weight of 0", fewest=_MIN_WEIGHTED_ROWS)
     draft.roles.check()
     draft.leave_out_useless()
     if options.missing != "fill":
@@ -110,15 +113,15 @@ class _Draft:
     def _columns(self) -> list[int]:
         return [column for columns in self.features.values() for column in columns]
 
-    def drop_rows(self, unwanted: NDArray[np.bool_], which: str) -> None:
+    def drop_rows(self, unwanted: NDArray[np.bool_], which: str, fewest: int = MIN_ROWS) -> None:
         if unwanted.any():
             self._note("rows_left_out", f"Left out {counted(int(unwanted.sum()), 'row')} {which}.")
             self.X = np.compress(~unwanted, self.X.T, axis=1).T
             self.roles = self.roles.take(~unwanted)
-        if len(self.roles) < MIN_ROWS:
+        if len(self.roles) < fewest:
             after = f" after leaving out those {which}" if unwanted.any() else ""
             raise ValueError(
-                f"At least {MIN_ROWS} rows are needed; there are {len(self.roles)} samples{after}."
+                f"At least {fewest} rows are needed; there are {len(self.roles)} samples{after}."
             )
 
     def leave_out_useless(self) -> None:
@@ -180,6 +183,7 @@ class _Draft:
     def finish(self) -> Data:
         columns = self._columns()
         X = self.X if columns == list(range(self.X.shape[1])) else self.X.T[columns].T
+        X[np.isnan(X)] = np.nan  # R's NA is a signalling NaN, at which arithmetic warns
         (y, targets), labels = self.roles.outcome(), self.roles.labels
         places = iter(range(len(columns)))
         return Data(

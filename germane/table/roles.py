@@ -46,14 +46,12 @@ class Roles:
         taken = {role: values[rows] for role, values in own.items() if values is not None}
         return evolve(self, targets=targets, source_rows=self.source_rows[rows], **taken)  # type: ignore[arg-type]
 
-    def unusable_rows(self) -> Iterator[tuple[Mask, str]]:
-        """Each kind of row that tells nothing, with the words for it."""
+    def incomplete_rows(self) -> Iterator[tuple[Mask, str]]:
+        """Each kind of row that lacks part of its outcome, with the words for it."""
         for name, column in self.targets.items():
             yield np.isnan(column.values), f"without a value of {name!r}"
         if self.event is not None:
             yield np.isnan(self.event), "without a value of the event"
-        if self.weights is not None:
-            yield self.weights == 0, "with a weight of 0"
 
     def check(self) -> None:
         """Refuse the gaps that remain once the unusable rows are gone."""

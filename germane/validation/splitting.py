@@ -43,4 +43,5 @@ def _for_splitting(rows: Rows, n: int, *, in_order: bool) -> tuple[Rows, str]:
         return rows, "The rows were split in order, so the test rows are the last fifth."
     # Rows that merely look like a series are often batches, and the last batch is not a future to foretell.
     note = 'The rows were split in whole stretches. To test on the last fifth, set rows="series".'
-    return Grouped(np.arange(n) * _STRETCHES // n), note
+    places = np.argsort(np.argsort(rows.times(n), kind="stable"))
+    return Grouped(places * _STRETCHES // n), note

@@ -313,7 +313,15 @@ def test_a_users_functions_stay_on_the_calling_thread():
         seen.add(threading.current_thread())
         return claim.gain > 0.1
 
+    class Mean:
+        def fit(self, X, y):
+            seen.add(threading.current_thread())
+
+        def predict(self, X):
+            return X.mean(axis=1)
+
     for method in [
+        {"stop": partial(stopping.conditional_test, adjustment=stopping.Regressor(Mean()))},
         {"criterion": criterion, "search": "stepwise"},
         {
             "method": germane.Stepwise(

@@ -59,6 +59,7 @@ def _closed_figures():
 @pytest.mark.parametrize("call", CALLS)
 def test_each_outcome_is_selected_for_stored_resumed_repeated_and_reported(call, tmp_path):
     data, options, truth = CALLS[call]
+    options = {**options, "alpha": 0.01}
     result = germane.select(*data, **options, checkpoint=tmp_path / "run.jsonl")
     assert set(result.features) == truth
     assert germane.Result.from_json(result.to_json()) == result
@@ -96,6 +97,12 @@ def test_the_names_and_order_of_classes_change_nothing():
     coded = X.assign(kind=KIND.map({"oak": 7, "elm": 0.5, "ash": 3}))
     assert germane.select(coded, "kind", categorical="kind").steps == expected.steps
     assert expected.notes[0].startswith("Read 'kind' as 3 classes: ")
+
+
+def test_a_note_says_that_few_whole_values_were_also_tested_as_classes():
+    result = germane.select(X, KIND.map({"oak": 1, "elm": 2, "ash": 3}), alpha=0.01)
+    assert set(result.features) == {"b", "c"}
+    assert any("'kind' has 3 whole values" in note for note in result.notes)
 
 
 def test_an_ordered_factor_keeps_its_order():

@@ -143,3 +143,13 @@ def test_notes_are_data_and_sentences(table):
 def test_the_other_results_of_the_first_release_open_whole(cls):
     text = STORED.with_name(f"{cls.kind}-1.json").read_text()
     assert json.loads(cls.from_json(text).to_json()).items() >= json.loads(text).items()
+
+
+@pytest.mark.parametrize(
+    ("criterion", "treatment"), [(None, "Left 3 missing cells unfilled"), ("r2", "Filled 3")]
+)
+def test_a_note_names_the_columns_with_gaps_and_what_became_of_them(table, criterion, treatment):
+    X, y = table
+    result = germane.select(X.assign(plain=X.plain.mask(X.index < 3)), y, criterion=criterion)
+    (note,) = (note for note in result.remarks if note.kind == "gaps")
+    assert note.columns == ("plain",) and note.text.startswith(treatment)
