@@ -3,11 +3,14 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 from attrs import astuple
 
-from germane.arguments import Columns, Groups
+from germane.arguments import Columns, Groups, Name
+from germane.explain import Explanation, explanation, with_teams
 from germane.methods import Ending, Method, method_for
 from germane.methods.names import Criterion, Search, Stop
 from germane.methods.rows import read
@@ -19,6 +22,7 @@ from germane.run import Checkpoint, Runtime, digest, is_ours, salvaging
 from germane.table.data import Data
 from germane.table.options import TableOptions
 from germane.wording import counted
+from stopping import Rows
 
 _QUICK_CELLS = 20_000  # in a smaller table, no single call into compiled code takes long
 _PROBE_ROWS = 200
@@ -93,16 +97,16 @@ def select(
     """
     options, method = TableOptions.among(locals()), method_for(locals())
     settings = Settings.of_run(options, seed, method.parts())
-    data, dependence = read(X, y, options, seed)
-    data = method.ready(data, settings.seed)
+    as_read, dependence = read(X, y, options, seed)
+    data = method.ready(as_read, settings.seed)
     steps: list[Step] = []
 
-    def result(ending: Ending, *, complete: bool = True) -> Result:
+    def result(ending: Ending, *, complete: bool = True, **explained: Unpack[Explanation]) -> Result:
         return Result(
             target=data.target,
             n_rows=len(data),
             n_candidates=len(data.names),
-            selected=ending.selected,
+            selected=with_teams(ending.selected, steps if ending.answers else ()),
             steps=tuple(steps),
             rejected=ending.rejected,
             reason=ending.reason,
@@ -111,6 +115,7 @@ def select(
             settings=Settings.of_run(options, seed, ending.parts) if ending.parts else settings,
             dependence=type(dependence).__name__.lower(),
             targets=data.targets,
+            **explained,
         )
 
     def salvage(error: BaseException) -> tuple[Result, str]:
@@ -118,11 +123,22 @@ def select(
         return result(_cut_short(data, steps, error), complete=False), finished
 
     record = None if checkpoint is None else Checkpoint(checkpoint, _identity(data, method, settings))
-    with Runtime(method, threads=threads, executor=executor, checkpoint=record, progress=progress) as runtime:
-        if not data.names:
-            return result(Ending((), "Every column was left out, for the reasons in the notes."))
-        with salvaging(salvage):
-            return result(_follow(method.run(data, dependence, runtime, settings.seed), data, steps, runtime))
+    runtime = Runtime(method, threads=threads, executor=executor, checkpoint=record, progress=progress)
+    with runtime, salvaging(salvage):
+        ending = Ending((), "Every column was left out, for the reasons in the notes.")
+        if data.names:
+            ending = _follow(method.run(data, dependence, runtime, settings.seed), data, steps, runtime)
+        rerun = partial(_select_again, method, data, runtime.threads, settings.seed)
+        inferred = rerun if options.row_kind == "auto" else None
+        return result(ending, **explanation(ending, as_read, dependence, runtime, settings, inferred))
+
+
+def _select_again(method: Method, data: Data, threads: int, seed: int, rows: Rows) -> list[Name]:
+    """The selection with the rows read another way. Its answers must stay out of the checkpoint."""
+    with Runtime(method, threads=threads) as runtime:
+        return [
+            each.name for each in _follow(method.run(data, rows, runtime, seed), data, [], runtime).selected
+        ]
 
 
 def _follow(events: Iterator[Step | Ending], data: Data, steps: list[Step], runtime: Runtime) -> Ending:

@@ -8,6 +8,11 @@ from stopping.conditional.suspects import Scan
 from stopping.dependence.copies import original_rows
 from stopping.dependence.recognition import infer_rows
 from stopping.dependence.rows import Grouped, Independent, Places, Rows, Series, layers
+from stopping.effects.estimate import estimate_effects
+from stopping.effects.leaks import Leak, find_leak
+from stopping.effects.order import order_is_ambiguous
+from stopping.effects.power import detectable_z
+from stopping.effects.values import ColumnEffect, Effects, Surface
 from stopping.multiplicity import FalseDiscovery, FamilyWise
 from stopping.outcomes.classes import Classes
 from stopping.outcomes.number import Number
@@ -26,13 +31,16 @@ __all__ = [
     "BasisRegression",
     "Claim",
     "Classes",
+    "ColumnEffect",
     "ConditionalTest",
+    "Effects",
     "FalseDiscovery",
     "FamilyWise",
     "FixedSize",
     "Grouped",
     "Independent",
     "KChoice",
+    "Leak",
     "LeastGain",
     "MaxPermutationTest",
     "Number",
@@ -44,10 +52,11 @@ __all__ = [
     "Rising",
     "Rows",
     "Rule",
-    "Scan",
     "Ruling",
+    "Scan",
     "Series",
     "Several",
+    "Surface",
     "Survival",
     "Trial",
     "Verdict",
@@ -57,11 +66,15 @@ __all__ = [
     "conditional_test",
     "consensus",
     "counts",
+    "detectable_z",
+    "estimate_effects",
+    "find_leak",
     "follow",
     "fraction",
     "infer_rows",
     "layers",
     "number",
+    "order_is_ambiguous",
     "original_rows",
     "whole",
 ]

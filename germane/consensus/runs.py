@@ -27,7 +27,7 @@ class _Run:
         if not self.data.target_varies:  # a rare event may miss a subsample, which then tells nothing
             return None
         *_, ending = self.method.run(self.data, self.rows, runtime, self.seed)
-        return ending  # type: ignore[return-value]
+        return evolve(ending, answers=None)  # type: ignore[return-value, call-arg]
 
 
 @frozen

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from attrs import field, frozen
 
 import stopping
+from germane.methods.answers import Answers
 from germane.notes import Note
 from germane.result import Feature, Step
 from germane.result.settings import Parts
@@ -25,6 +26,7 @@ class Ending:
         rejected: The best move that was turned down.
         notes: What the method decided or cut short.
         parts: What ran, where that is less than the method holds.
+        answers: The test that steered it, with what it has answered. It cannot be sent to another process.
     """
 
     selected: tuple[Feature, ...]
@@ -32,6 +34,7 @@ class Ending:
     rejected: Step | None = None
     notes: tuple[Note, ...] = ()
     parts: Parts | None = None
+    answers: Answers | None = field(default=None, eq=False, repr=False, kw_only=True)
 
 
 def _alpha(value: float) -> float:

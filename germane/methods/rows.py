@@ -19,7 +19,7 @@ _MAP_AXES = (
     ({"northing", "north"}, {"easting", "east"}),
     ({"y", "ycoord"}, {"x", "xcoord"}),
 )
-_CLOCKS = {
+CLOCKS = {
     "time",
     "timestamp",
     "t",
@@ -53,7 +53,7 @@ def read(X: object, y: object, options: TableOptions, seed: int) -> tuple[Data, 
         data.y,
         categorical=data.categorical,
         times=data.times,
-        clocks=[j for j, words in _numbers(data).items() if len(words) <= 2 and _CLOCKS.intersection(words)],
+        clocks=[j for j, words in _numbers(data).items() if len(words) <= 2 and CLOCKS.intersection(words)],
         coordinates=data.coordinates or _coordinates(data),
         labels=data.labels,
         series=options.row_kind == "series",
@@ -80,10 +80,15 @@ def _numbers(data: Data) -> dict[int, list[str]]:
     """The words in the name of each column of plain numbers."""
     others = {*data.categorical, *data.times}
     return {
-        j: [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
+        j: words_in(name)
         for j, name in enumerate(data.column_names)
         if j not in others and isinstance(name, str)
     }
+
+
+def words_in(name: object) -> list[str]:
+    """The words and numbers of a column's name, in small letters."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", str(name))]
 
 
 def _coordinates(data: Data) -> Subset:

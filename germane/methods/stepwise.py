@@ -10,6 +10,7 @@ import relevance
 import search as searches
 import stopping
 from germane.methods import names
+from germane.methods.answers import Answers
 from germane.methods.binding import MakeTest, Test, made, takes_criterion
 from germane.methods.gaps import filled, gap_notes
 from germane.methods.method import Ending, Method
@@ -22,12 +23,12 @@ from germane.run import Runtime
 from germane.table.data import Data, Subset, Values
 
 REASONS = {
-    "chance": "No other column tells more about the target than chance would.",
+    "chance": "No other column adds enough to be told from chance.",
     "small": "The best remaining column is significant, but gains less than min_gain.",
     "full": "The selection reached max_features.",
     "exhausted": "Every column was selected.",
 }
-NOTHING = "No column tells more about the target than chance would."
+NOTHING = "No column tells enough about the target to be told from chance."
 _LIMITS = ("alpha", "max_features", "min_gain")
 
 
@@ -96,15 +97,22 @@ class Stepwise(Method):
             options["suspects"] = runtime.remember(
                 "suspects", lambda *sets: [*map(np.array, suspects(*sets))]
             )
-        if screen := getattr(test, "screen", None):
-            options["screen"] = runtime.remember("screen", screen)
-        steps = self.search(runtime.remember("test", test), data.features, **options | self._own_options())
+        screen = getattr(test, "screen", None)
+        answers = Answers.of(runtime.remember("test", test), screen and runtime.remember("screen", screen))
+        options |= {"screen": answers.screen} if screen else {}
+        steps = self.search(answers.test, data.features, **options | self._own_options())
         outcome = yield from _steps(steps, data)  # type: ignore[arg-type]
         if not getattr(test, "uses_criterion", True):
             parts = evolve(parts, criterion=None)
         outside = len(data.names) - len(outcome.subset)
         cut = _cuts(test.scan(outside), outside, len(data)) if hasattr(test, "scan") else ()
-        yield _ending(outcome, data, tuple(cut), parts, _targets(test, outcome, data, runtime))
+        ending = _ending(outcome, data, tuple(cut), parts, _targets(test, outcome, data, runtime))
+        yield evolve(ending, answers=answers)
+
+    def answers(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Answers:
+        """Its test, for explaining what another method has selected."""
+        test = self._test_for(data, rows, seed, runtime.map)
+        return Answers.of(test, getattr(test, "screen", None))
 
     def _own_options(self) -> dict[str, object]:
         return self.search.keywords if isinstance(self.search, partial) else {}

@@ -191,8 +191,8 @@ def _rates(ax: Axes, panel: _Panel, name: str) -> tuple[str, str]:
 
 def _classes_to_show(target: Target) -> list[int]:
     """Of two classes the yes, the higher or the rarer; of more, the commonest, in their own order."""
-    if len(target.levels) == 2:
-        return [1] if target.is_ranked else [int(np.argmin(target.counts))]
+    if target.described is not None:
+        return [target.described]
     commonest = np.argsort(target.counts, kind="stable")[::-1][:_MOST_LINES].tolist()
     return sorted(commonest, key=None if target.is_ranked else target.levels.__getitem__)
 

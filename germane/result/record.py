@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 SPARSE = {"sparse": True}  # as the metadata of a field: the JSON has its key only where it is not the default
+KEY = "key"  # in the metadata of a field: its key in the JSON, where that is not its name
 
 
 class Record:
@@ -92,7 +93,7 @@ def plain(value: object) -> dict[str, Any]:
 @cache
 def _converter() -> "Converter":
     from cattrs import Converter, override
-    from cattrs.gen import make_dict_unstructure_fn
+    from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
     converter = Converter(unstruct_collection_overrides={tuple: list})
     converter.register_unstructure_hook(float, lambda value: float(value) if math.isfinite(value) else None)
@@ -101,11 +102,19 @@ def _converter() -> "Converter":
     converter.register_structure_hook(float, lambda value, _: math.nan if value is None else float(value))
     converter.register_structure_hook_func(lambda hint: hint in (Name, Name | None), _name)
 
-    @converter.register_unstructure_hook_factory(attrs.has)
-    def _without_sparse_defaults(cls: type) -> Callable[[object], object]:
-        sparse = {f.name: override(omit_if_default=True) for f in attrs.fields(cls) if f.metadata == SPARSE}
-        return make_dict_unstructure_fn(cls, converter, **sparse)  # type: ignore[arg-type]
+    def overrides(cls: type) -> dict[str, Any]:
+        marked = (field for field in attrs.fields(cls) if field.metadata)
+        return {
+            f.name: override(omit_if_default=f.metadata == SPARSE, rename=f.metadata.get(KEY)) for f in marked
+        }
 
+    @converter.register_unstructure_hook_factory(attrs.has)
+    def _unstructure(cls: type) -> Callable[[object], object]:
+        return make_dict_unstructure_fn(cls, converter, **overrides(cls))
+
+    converter.register_structure_hook_factory(
+        attrs.has, lambda cls: make_dict_structure_fn(cls, converter, **overrides(cls))
+    )
     return converter
 
 

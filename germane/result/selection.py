@@ -1,6 +1,6 @@
 """What `select` returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import isfinite
 from typing import TYPE_CHECKING, ClassVar
 
@@ -9,7 +9,9 @@ from attrs import field, frozen
 from germane import wording
 from germane.arguments import Name
 from germane.notes import Note
-from germane.result.record import SPARSE, Record
+from germane.result import table, words
+from germane.result.explanation import Alert, Candidate, Effect, Explained
+from germane.result.record import KEY, SPARSE, Record
 from germane.result.settings import Settings
 from germane.result.view import View
 from germane.table.data import Data
@@ -76,6 +78,7 @@ class Feature:
         stand_ins: Other features that could take its place.
         kept: Whether `keep` put it in the selection.
         targets: Of several targets, those for which it matters.
+        team: The members that it entered with, because they are significant only together.
     """
 
     name: Name
@@ -86,6 +89,8 @@ class Feature:
     stand_ins: tuple[Name, ...]
     kept: bool
     targets: tuple[Name, ...] = field(default=(), metadata=SPARSE)
+    team: tuple[Name, ...] = field(default=(), metadata=SPARSE, kw_only=True)
+    redundant: bool = field(default=False, metadata=SPARSE, kw_only=True)
 
     @staticmethod
     def of(
@@ -128,10 +133,14 @@ class Result(Record):
         settings: How the table was read and what ran, the seed among them.
         dependence: How the rows were taken, such as "independent", "series" or "grouped".
         targets: How each target was read.
+        warnings: What may make the answer useless. Each has a `kind`, a `text` and `columns`.
+        explained: For each target, how much of it the selection explains, and what could have been missed.
+        member_effects: What `effects()` shows, with each curve and its band; None if the result lacks them.
+        all_candidates: What `candidates()` shows; None if the result lacks it.
     """
 
     kind: ClassVar[str] = "select"
-    derived: ClassVar[tuple[str, ...]] = ("features", "indices")
+    derived: ClassVar[tuple[str, ...]] = ("features", "indices", "summary")
 
     target: str
     n_rows: int
@@ -145,6 +154,12 @@ class Result(Record):
     settings: Settings
     dependence: str | None = None
     targets: tuple[Target, ...] = ()
+    warnings: tuple[Alert, ...] = field(default=(), kw_only=True)
+    explained: tuple[Explained, ...] = field(default=(), kw_only=True)
+    member_effects: tuple[Effect, ...] | None = field(default=None, kw_only=True, metadata={KEY: "effects"})
+    all_candidates: tuple[Candidate, ...] | None = field(
+        default=None, kw_only=True, metadata={KEY: "candidates"}
+    )
 
     @property
     def features(self) -> list[Name]:
@@ -176,34 +191,91 @@ class Result(Record):
             )
         return frame.astype({"gain": float, "p_value": float})  # text stays `object`, which R can convert
 
+    def effects(self) -> "pd.DataFrame":
+        """What each selected feature does, adjusted for the others: feature, shape, size and interacts_with.
+
+        It also has the `scale` of the size and, for a probability, the class in `level`. Where `clear` is
+        false, the shape is a guess. Of several targets, a feature has a row for each `target` that it moves.
+        """
+        names = ["feature", "shape", "size", "interacts_with", "scale", "level", "clear"]
+        names += ["target"] * (len(self.targets) > 1)
+        return _frame(self._held(self.member_effects, "effects"), names, {"size": float, "clear": bool})
+
+    def candidates(self) -> "pd.DataFrame":
+        """Every column: feature, selected, gain and p_value given the selection, p_alone, and explained_by.
+
+        It also says how each was read (`read_as`), what it tells alone (`gain_alone`), and why it is in
+        or out (`verdict`).
+        """
+        figures = dict.fromkeys(("gain", "p_value", "p_alone", "gain_alone"), float)
+        names = [
+            "feature",
+            "selected",
+            "gain",
+            "p_value",
+            "p_alone",
+            "explained_by",
+            "gain_alone",
+            "read_as",
+            "verdict",
+        ]
+        return _frame(self._held(self.all_candidates, "candidates"), names, figures | {"selected": bool})
+
+    def _held(self, items: tuple[object, ...] | None, what: str) -> tuple[object, ...]:
+        if items is None:
+            raise ValueError(
+                f"This result holds no {what}, since {self._why_unexplained}. Select again to get them."
+            )
+        return items
+
+    @property
+    def _why_unexplained(self) -> str:
+        return "an earlier version of germane wrote it" if self.complete else "the run did not finish"
+
+    @property
+    def summary(self) -> tuple[str, ...]:
+        """The sentences under the table: what it explains, how to read it, and what it may miss."""
+        tested = any(feature.p_value is not None for feature in self.selected)
+        sentences = (
+            words.share_explained(self.explained) if self.selected and self.explained else "",
+            words.meaning_of_size(self.member_effects) if self.member_effects else "",
+            "P-values come after selection, so they overstate the evidence." if tested else "",
+            f"Turned down: {describe(self.rejected)}." if self.rejected else "",
+            self.reason,
+            words.could_have_missed(self.explained),
+            f"This result holds no effects, candidates or warnings, since {self._why_unexplained}."
+            if self.member_effects is None
+            else "",
+        )
+        return tuple(filter(None, sentences))
+
     def view(self) -> View:
         count = f"{len(self.selected)} of {wording.counted(self.n_candidates, 'feature')}"
-        verb = "Selected" if self.complete else "Unfinished: so far"
-        columns = {
-            "feature": [f"{f.name} (kept)" if f.kept else str(f.name) for f in self.selected],
-            "gain": [wording.figure(f.gain) for f in self.selected],
-            "p-value": [wording.p_value(f.p_value) for f in self.selected],
-            "matters for": [_some(f.targets) for f in self.selected],
-            "stand-ins": [_some(f.stand_ins) for f in self.selected],
-        }
-        shown = {heading: cells for heading, cells in columns.items() if any(cells) or heading == "feature"}
-        turned_down = [f"Turned down: {describe(self.rejected)}."] if self.rejected else []
+        verb, shown = "Selected" if self.complete else "Unfinished: so far", table.columns_of(self)
         return View(
             title=f"{verb} {count} for {self.target}, from {self.n_rows:,} rows.",
             header=list(shown),
             rows=list(zip(*shown.values(), strict=True)),
-            footer=[*turned_down, self.reason],
-            align="".join(">" if heading in ("gain", "p-value") else "<" for heading in shown),
+            footer=self.summary,
+            align="".join(">" if heading in table.FIGURES else "<" for heading in shown),
+            warnings=[warning.text for warning in self.warnings],
         )
 
 
-def _some(names: tuple[Name, ...], most: int = 4) -> str:
-    return ", ".join(map(str, names[:most])) + (f" and {len(names) - most} more" if names[most:] else "")
+def _frame(items: Iterable[object], names: list[str], types: Mapping[str, type]) -> "pd.DataFrame":
+    """Text stays `object`, which R can convert. Several names are a list."""
+    import pandas as pd
+
+    lists = {"interacts_with", "explained_by"}
+    rows = [
+        [[*getattr(item, name)] if name in lists else getattr(item, name) for name in names] for item in items
+    ]
+    return pd.DataFrame(rows, columns=names, dtype=object).astype(types)
 
 
 def in_words(step: Step) -> str:
     """What a move adds or removes."""
-    added, removed = _some(step.added), _some(step.removed)
+    added, removed = table.some(step.added), table.some(step.removed)
     return f"{added} in place of {removed}" if added and removed else added or f"removing {removed}"
 
 

@@ -15,6 +15,7 @@ class View:
     """A title, a table and closing sentences, all plain text.
 
     Attributes:
+        warnings: Sentences that stand between the title and the table.
         align: For each column, "<" or ">". By default the first is on the left and the others on the right.
     """
 
@@ -23,6 +24,7 @@ class View:
     rows: Sequence[Sequence[object]] = ()
     footer: Sequence[str] = ()
     align: str = attrs.field()
+    warnings: Sequence[str] = ()
 
     @align.default
     def _names_then_figures(self) -> str:
@@ -30,7 +32,8 @@ class View:
 
     def text(self) -> str:
         """Aligned lines, in which no character can steer a terminal."""
-        parts = ([printable(self.title)], self._lines(), list(map(printable, self.footer)))
+        warnings = [f"Warning: {printable(text)}" for text in self.warnings]
+        parts = ([printable(self.title)], warnings, self._lines(), list(map(printable, self.footer)))
         return "\n\n".join("\n".join(part) for part in parts if part)
 
     def _lines(self) -> list[str]:
@@ -52,9 +55,10 @@ class View:
         """The same as HTML. Its classes keep a notebook from typesetting what stands between dollar signs."""
         body = "".join(self._html_row("td", row) for row in self.rows)
         table = f"<table><thead>{self._html_row('th', self.header)}</thead><tbody>{body}</tbody></table>"
+        warnings = "".join(f"<p><strong>Warning:</strong> {_markup(text)}</p>" for text in self.warnings)
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{_markup(self.title)}</strong></p>'
-            f"{table if self.rows else ''}<p>{'<br>'.join(map(_markup, self.footer))}</p></div>"
+            f"{warnings}{table if self.rows else ''}<p>{'<br>'.join(map(_markup, self.footer))}</p></div>"
         )
 
     def _html_row(self, tag: str, row: Sequence[object]) -> str:

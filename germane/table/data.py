@@ -24,6 +24,27 @@ class Layout(TypedDict):
     categorical: Subset
 
 
+@frozen(eq=False)
+class Meaning:
+    """What the numbers in a column of `X` stand for.
+
+    Attributes:
+        kind: "category", "instant", "duration" or "time of day".
+        labels: Of a category, the labels in their own order: that of a factor, or else of appearance.
+        places: For each level code, its place in `labels`.
+        ordered: Whether that order was declared.
+    """
+
+    kind: str
+    labels: tuple[str, ...] = ()
+    places: Indices = field(factory=lambda: np.empty(0, np.intp))
+    ordered: bool = False
+
+    def recoded(self, codes: Values) -> "Meaning":
+        """Apply `recode` to a category's codes, and follow it."""
+        return evolve(self, places=self.places[recode(codes)])
+
+
 @frozen(eq=False, kw_only=True)
 class Data:
     """What every method and workflow works on. A feature is an index into `groups`, `names` and `positions`.
@@ -45,6 +66,8 @@ class Data:
         notes: What was left out or reinterpreted.
         twins: For the name of a feature, the exact copies of it that were left out.
         constants: The names of the features that were left out as constant.
+        left_out: For each column or group that is no feature and has no role, why, in a word or two.
+        meanings: For each column of `X` that holds no plain numbers, what it does hold.
         keep: The features that the user wants in the selection.
     """
 
@@ -64,6 +87,8 @@ class Data:
     notes: tuple[Note, ...] = ()
     twins: Mapping[Name, tuple[Name, ...]] = field(factory=dict)
     constants: tuple[Name, ...] = ()
+    left_out: Mapping[Name, str] = field(factory=dict)
+    meanings: Mapping[int, Meaning] = field(factory=dict)
     keep: Subset = ()
 
     def __len__(self) -> int:
@@ -115,12 +140,17 @@ class Data:
         """The same features on the rows at these positions."""
         rows = np.asarray(positions)
         X = np.array(self.X[rows], order="F")
-        for column in self.categorical:
-            recode(X[:, column])
+        meanings = {**self.meanings, **{j: self.meanings[j].recoded(X[:, j]) for j in self.categorical}}
         labels = None if self.labels is None else by_first_appearance(self.labels[rows])
         weights = None if self.weights is None else self.weights[rows] / self.weights[rows].mean()
         return evolve(
-            self, X=X, y=self.y.take(rows), labels=labels, weights=weights, source_rows=self.source_rows[rows]
+            self,
+            X=X,
+            y=self.y.take(rows),
+            meanings=meanings,
+            labels=labels,
+            weights=weights,
+            source_rows=self.source_rows[rows],
         )
 
     def require_features(self) -> None:
@@ -129,7 +159,14 @@ class Data:
             raise ValueError(f"No column is left to work with. {' '.join(note.text for note in self.notes)}")
 
 
-def recode(levels: Values) -> None:
-    """Number levels from 0 in order of appearance, in place, so that their spelling changes nothing."""
+def recode(levels: Values) -> Indices:
+    """Number levels from 0 in order of appearance, in place, so that their spelling changes nothing.
+
+    Returns the old code of each new one.
+    """
     seen = ~np.isnan(levels)
-    levels[seen] = by_first_appearance(levels[seen])
+    old = levels[seen]
+    levels[seen] = new = by_first_appearance(old)
+    places = np.empty(new.max(initial=-1) + 1, np.intp)
+    places[new] = old
+    return places

@@ -11,7 +11,7 @@ from germane.notes import Note
 from germane.table import screening
 from germane.table.cells import Kind, interpret
 from germane.table.codes import Codes, Part
-from germane.table.data import Data, Values, recode
+from germane.table.data import Data, Meaning, Values
 from germane.table.features import Features, features_of
 from germane.table.inputs import Table, as_table
 from germane.table.options import TableOptions
@@ -61,7 +61,8 @@ class _Draft:
     X: Values = field(init=False)
     coordinates: tuple[int, ...] = ()
     kinds: dict[int, Kind] = field(factory=dict)
-    instants: set[int] = field(factory=set)
+    meanings: dict[int, Meaning] = field(factory=dict)
+    left_out: dict[Name, str] = field(factory=dict)
     features: Features = field(factory=dict)
     twins: dict[Name, tuple[Name, ...]] = field(factory=dict)
     constants: list[Name] = field(factory=list)
@@ -72,8 +73,10 @@ class _Draft:
 
     def read_columns(self, categorical: set[int], groups: Groups, na: Codes) -> None:
         names = self.table.names
+        self.left_out |= {names[j]: "excluded" for j in sorted(self.set_aside - self.roles.taken)}
         if names[0] in _ROW_NAMES and 0 not in self.keep:
             self.set_aside.add(0)
+            self.left_out[names[0]] = "row names"
             self._note("row_names", "Left out the first column, which has no name, as row names.", names[0])
         if clash := self.set_aside.intersection(self.keep):
             raise ValueError(
@@ -85,8 +88,11 @@ class _Draft:
         for j in self._columns():
             column = interpret(names[j], self.table.columns[j], categorical=j in categorical, na=na)
             self.X[:, j], self.kinds[j] = column.values, column.kind
-            if column.time_kind == "instant":
-                self.instants.add(j)
+            if column.kind != "number":
+                places = np.arange(len(column.levels))
+                self.meanings[j] = Meaning(
+                    column.time_kind or "category", column.levels, places, column.ordered
+                )
             if column.notes and not (column.kind == "category" and screening.is_identifier(column.values)):
                 remarks += [Note("spelling", text, (names[j],)) for text in column.notes]
         self.notes += remarks[:_MOST_LISTED]
@@ -143,6 +149,7 @@ class _Draft:
         names = [name for name, own in self.features.items() if columns.issuperset(own)] if columns else []
         for name in names:
             del self.features[name]
+            self.left_out[name] = kind
         if names:
             self._note(kind, f"Left out {why}: {listed(names, most=_MOST_LISTED)}.", *names)
         return names
@@ -164,7 +171,7 @@ class _Draft:
 
     def leave_out_copies(self) -> None:
         for j in self._of_kind("category"):
-            recode(self.X[:, j])
+            self.meanings[j] = self.meanings[j].recoded(self.X[:, j])
         alone = {own[0]: name for name, own in self.features.items() if len(own) == 1}
         kept_first = sorted(alone, key=lambda j: j not in self.keep)
         pairs = []
@@ -174,6 +181,7 @@ class _Draft:
             pairs += [(alone[copy], alone[first]) for copy, first in found if copy not in self.keep]
         for copy, first in pairs:
             del self.features[copy]
+            self.left_out[copy] = "copy"
             self.twins[first] = (*self.twins.get(first, ()), copy)
         for copy, first in pairs[:_MOST_LISTED]:
             self._note("copy", f"Left out {copy!r}, an exact copy of {first!r}.", copy)
@@ -186,12 +194,15 @@ class _Draft:
         X[np.isnan(X)] = np.nan  # R's NA is a signalling NaN, at which arithmetic warns
         (y, targets), labels = self.roles.outcome(), self.roles.labels
         places = iter(range(len(columns)))
+        meanings = {i: self.meanings[j] for i, j in enumerate(columns) if j in self.meanings}
         return Data(
             X=X,
             y=y,
             groups=tuple(tuple(next(places) for _ in own) for own in self.features.values()),
             categorical=tuple(i for i, j in enumerate(columns) if self.kinds[j] == "category"),
-            times=tuple(i for i, j in enumerate(columns) if j in self.instants),
+            times=tuple(i for i, meaning in meanings.items() if meaning.kind == "instant"),
+            meanings=meanings,
+            left_out=self.left_out,
             names=tuple(self.features),
             positions=tuple(self.features.values()),
             targets=targets,

@@ -43,6 +43,13 @@ class Target:
         )
         return self.kind == "ordered classes" or (len(self.levels) == 2 and all(plain))
 
+    @property
+    def described(self) -> int | None:
+        """Of two classes, the one whose probability is shown: the yes, the higher or the rarer."""
+        if len(self.levels) != 2:
+            return None
+        return 1 if self.is_ranked else int(np.argmin(self.counts))
+
     def notes(self) -> Iterator[Note]:
         """How it was read, unless it is plain numbers."""
         if self.kind == "survival":

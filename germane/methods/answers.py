@@ -1,0 +1,58 @@
+"""What a test has answered during a search, kept so that the explanation need not ask again."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from attrs import define, field
+from numpy.typing import ArrayLike
+
+from germane.table.data import Subset
+
+Question = Callable[[Subset, list[Subset]], Sequence[ArrayLike]]
+Answer = tuple[float, float]  # a gain, and a log p-value
+
+
+@define(eq=False)
+class Recorded:
+    """A question that keeps its answers."""
+
+    _question: Question
+    _batches: dict[frozenset[int], list[tuple[list[Subset], Sequence[ArrayLike]]]] = field(
+        factory=lambda: defaultdict(list)
+    )
+
+    def __call__(self, base: Subset, additions: Iterable[Subset]) -> Sequence[ArrayLike]:
+        asked = list(additions)
+        answers = self._question(base, asked)
+        self._batches[frozenset(base)].append((asked, answers))
+        return answers
+
+    def known(self, base: Subset) -> dict[int, Answer]:
+        """The answers so far for single features on a base."""
+        return {
+            added[0]: (float(gain), float(log_p))
+            for additions, answers in self._batches.get(frozenset(base), ())
+            for added, gain, log_p in zip(additions, *answers, strict=True)  # type: ignore[call-overload]
+            if len(added) == 1
+        }
+
+
+@define(eq=False)
+class Answers:
+    """A test and its quicker screen. A test without one is its own."""
+
+    test: Recorded
+    screen: Recorded
+
+    @classmethod
+    def of(cls, test: Question, screen: Question | None) -> "Answers":
+        recorded = Recorded(test)
+        return cls(recorded, recorded if screen is None else Recorded(screen))
+
+    def best(self, base: Subset, features: Iterable[int]) -> dict[int, Answer]:
+        """For these features at least: the test's answer where it was asked, and otherwise the screen's."""
+        known = self.screen.known(base) | self.test.known(base)
+        if new := [(feature,) for feature in features if feature not in known]:
+            self.screen(base, new)
+            known = self.screen.known(base) | known
+        return known
