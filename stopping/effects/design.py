@@ -72,13 +72,13 @@ class Design:
         return len(last) if np.array_equal(last[labels], likelihood.observed) else None
 
     def clusters_for(self, model: Additive) -> Indices | None:
-        """None if a filter has dealt with the ties. Many groups are kept, since each may have its own slope."""
+        """None if a filter has dealt with the ties. Many groups stay: each may have its own slope."""
         many = isinstance(self.rows, Grouped) and self.rows.labels.max() >= MANY_GROUPS
         filtered = model.likelihood.linear and not model.levels
         return self.clusters if many or not filtered or self.flat_groups(model.likelihood) else None
 
     def profiles(self, model: Additive) -> Profiles:
-        """A log hazard is relative to the mean row's. A filter may hide the level, which the rows then give."""
+        """A log hazard is relative to the mean row's. A level that a filter hides comes from the rows."""
         likelihood, n = model.likelihood, len(model.index)
         uneven = likelihood.linear or bool(np.ptp(likelihood.weights))
         covariance = model.covariance(self.clusters_for(model), sandwich=uneven)

@@ -132,8 +132,8 @@ class _Fit:
     def variation(self, trends: int) -> tuple[float, float]:
         """What is left and what there was: squared errors, adjusted for the degrees of freedom.
 
-        For survival it is the variance of the log time, in a Weibull model with this index (Kent and O'Quigley,
-        "Measures of dependence for censored survival data"). No column gets the credit for the trends.
+        For survival it is the variance of the log time, in a Weibull model with this index (Kent and
+        O'Quigley, "Measures of dependence for censored survival data"). Trends earn no credit.
         """
         model, likelihood, n = self.model, self.model.likelihood, len(self.model.index)
         shares = likelihood.weights / n

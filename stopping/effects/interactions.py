@@ -1,8 +1,8 @@
 """Finding the variables that interact, on the scale of a model's index.
 
 All products of two variables' factors are screened against the residual. The best pairs get a score test,
-whose variance allows for uneven and clustered errors, and enter one by one. A variable that still does nothing
-is tried in products of three.
+whose variance allows for uneven and clustered errors, and enter one by one. A variable that still does
+nothing is tried in products of three.
 """
 
 from collections.abc import Iterable
