@@ -112,7 +112,10 @@ class Stepwise(Method):
     def answers(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Answers:
         """Its test, for explaining what another method has selected."""
         test = self._test_for(data, rows, seed, runtime.map)
-        return Answers.of(test, getattr(test, "screen", None))
+        screen = getattr(test, "screen", None)
+        return Answers.of(
+            runtime.remember("explaining test", test), screen and runtime.remember("explaining screen", screen)
+        )
 
     def _own_options(self) -> dict[str, object]:
         return self.search.keywords if isinstance(self.search, partial) else {}

@@ -37,7 +37,7 @@ class Interaction:
     """
 
     partners: tuple[Name, ...]
-    lines: tuple[str, ...]
+    lines: tuple[str, ...] = field(eq=False)
     means: tuple[Numbers, ...]
 
 
@@ -72,11 +72,11 @@ class Effect:
     interacts_with: tuple[Name, ...]
     scale: Scale
     level: str | None
-    text: str
+    text: str = field(eq=False)
     column: str
     axis: str
     values: tuple[float | None, ...]
-    labels: tuple[str, ...]
+    labels: tuple[str, ...] = field(eq=False)  # how levels are spelled changes no result
     means: Numbers
     low: Numbers
     high: Numbers
