@@ -114,7 +114,8 @@ class Stepwise(Method):
         test = self._test_for(data, rows, seed, runtime.map)
         screen = getattr(test, "screen", None)
         return Answers.of(
-            runtime.remember("explaining test", test), screen and runtime.remember("explaining screen", screen)
+            runtime.remember("explaining test", test),
+            screen and runtime.remember("explaining screen", screen),
         )
 
     def _own_options(self) -> dict[str, object]:

@@ -74,8 +74,10 @@ def test_a_stored_result_of_version_1_opens_and_prints():
         "  age      0.412  <1e-300",
         "  water    0.050  3.1e-07  moisture",
         "",
+        "P-values come after selection, so they overstate the evidence.",
         "Turned down: slag (gain 0.004, p-value 0.2, needed 0.04).",
         "No other column tells more about the target than chance would.",
+        "This result holds no effects, candidates or warnings, since an earlier version of germane wrote it.",
         "Note: Left out 'moisture', an exact copy of 'water'.",
     ]
 
