@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from germane.consensus import frequencies, ifsmir
     from germane.grid import reading_grid
-    from germane.methods import Scored, Stepwise
+    from germane.methods import Predictive, Related, Scored, Stepwise
     from germane.result import Result
     from germane.scores import score_func
     from germane.selection import select
@@ -23,6 +23,8 @@ _HOMES = {
     "Result": "result",
     "Stepwise": "methods",
     "Scored": "methods",
+    "Related": "methods",
+    "Predictive": "methods",
     "Selector": "selector",
     "score_func": "scores",
     "ifsmir": "consensus",
@@ -32,6 +34,8 @@ _HOMES = {
 }
 # Selector is left out, so that `import *` works without scikit-learn.
 __all__ = [
+    "Predictive",
+    "Related",
     "Result",
     "Scored",
     "Stepwise",

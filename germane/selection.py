@@ -34,7 +34,10 @@ def select(
     *,
     event: object = None,
     weights: object = None,
+    goal: str | None = None,
     alpha: float | None = None,
+    fdr: float | None = None,
+    model: object = None,
     seed: int = 0,
     max_features: int | None = None,
     min_gain: float | None = None,
@@ -67,13 +70,19 @@ def select(
         event: Makes `y` a time to an event. True where that was seen, and false where the row was
             censored: values, or the name of their column.
         weights: Sampling weights, or their column's name. Their scale means nothing; 0 leaves a row out.
+        goal: The question. "needed", the default: the columns that tell something which no others do.
+            "related": every column that tells something, alone or with others, copies included.
+            "predict": the fewest columns that predict as well as any.
         alpha: The accepted chance of adding any column that tells nothing more; by default, 0.05.
+        fdr: In place of `alpha`, the accepted share of false features. It finds more of many weak effects.
+        model: For `goal="predict"`, your own estimator to judge by, in place of a linear model and trees.
         seed: Fixes every random draw.
         max_features: The most features to select, those in `keep` included.
         min_gain: The least gain, in nats, for which the default method adds a feature.
         keep: Columns that are selected from the start, and never leave.
-        method: A recipe such as `Stepwise()`, the default, or `Scored(...)`. The next three arguments are
-            shorthand for one. `alpha`, `max_features` and `min_gain`, if given, replace its own.
+        method: A recipe such as `Stepwise()`, the default, or `Scored(...)`. `goal`, `model` and the next
+            three arguments are shorthand for one. `alpha`, `fdr`, `max_features` and `min_gain` replace its
+            own.
         criterion: A criterion of `relevance`, its name, or a function `(X, y) -> float`.
         search: A search of `search`, or its name.
         stop: A rule of `stopping`, or its name. For the stepwise search, a test.
@@ -105,7 +114,7 @@ def select(
         return Result(
             target=data.target,
             n_rows=len(data),
-            n_candidates=len(data.names),
+            n_candidates=method.candidates(data),
             selected=with_teams(ending.selected, steps if ending.answers else ()),
             steps=tuple(steps),
             rejected=ending.rejected,
@@ -115,6 +124,7 @@ def select(
             settings=Settings.of_run(options, seed, ending.parts) if ending.parts else settings,
             dependence=type(dependence).__name__.lower(),
             targets=data.targets,
+            path=ending.path,
             **explained,
         )
 

@@ -50,7 +50,10 @@ class Selector(SelectorMixin, BaseEstimator):
         *,
         event: object = None,
         weights: object = None,
+        goal: str | None = None,
         alpha: float | None = None,
+        fdr: float | None = None,
+        model: object = None,
         seed: int = 0,
         max_features: int | None = None,
         min_gain: float | None = None,
@@ -73,7 +76,10 @@ class Selector(SelectorMixin, BaseEstimator):
     ) -> None:
         self.event = event
         self.weights = weights
+        self.goal = goal
         self.alpha = alpha
+        self.fdr = fdr
+        self.model = model
         self.seed = seed
         self.max_features = max_features
         self.min_gain = min_gain

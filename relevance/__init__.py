@@ -10,6 +10,7 @@ from relevance.information import MutualInformation
 from relevance.kernels.jit import naming_cache_faults
 from relevance.linear import AdjustedR2
 from relevance.local import NonlinearR2
+from relevance.ridge import ridge_importance
 from relevance.scoring import scorer
 
 __all__ = [
@@ -21,5 +22,6 @@ __all__ = [
     "is_compiled",
     "naming_cache_faults",
     "noise_variance",
+    "ridge_importance",
     "scorer",
 ]

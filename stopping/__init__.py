@@ -1,8 +1,11 @@
 """Is that more than chance? Tests, stopping rules, the choice of k, and consensus."""
 
 from stopping.arrays import by_first_appearance
+from stopping.association import likeness
 from stopping.checks import fraction, number, whole
 from stopping.conditional.adjustment import BasisRegression, Regressor
+from stopping.conditional.emphasis import emphasised, for_prediction
+from stopping.conditional.inclusion import inclusion
 from stopping.conditional.independence import ConditionalTest, conditional_test
 from stopping.conditional.suspects import Scan
 from stopping.dependence.copies import original_rows
@@ -13,6 +16,7 @@ from stopping.effects.leaks import Leak, find_leak
 from stopping.effects.order import order_is_ambiguous
 from stopping.effects.power import detectable_z
 from stopping.effects.values import ColumnEffect, Effects, Surface
+from stopping.folds import Fold, folds, stretches
 from stopping.multiplicity import FalseDiscovery, FamilyWise
 from stopping.outcomes.classes import Classes
 from stopping.outcomes.number import Number
@@ -24,6 +28,7 @@ from stopping.rules.shuffles import MaxPermutationTest, PermutationTest, Resampl
 from stopping.rules.smoothing import KChoice, choose_k
 from stopping.rules.verdicts import Verdict, follow
 from stopping.rules.votes import consensus, counts
+from stopping.sizes import choose_size, next_size
 from stopping.trial import Trial
 
 __all__ = [
@@ -37,6 +42,7 @@ __all__ = [
     "FalseDiscovery",
     "FamilyWise",
     "FixedSize",
+    "Fold",
     "Grouped",
     "Independent",
     "KChoice",
@@ -63,18 +69,26 @@ __all__ = [
     "ask",
     "by_first_appearance",
     "choose_k",
+    "choose_size",
     "conditional_test",
     "consensus",
     "counts",
     "detectable_z",
     "estimate_effects",
     "find_leak",
+    "emphasised",
+    "folds",
     "follow",
+    "for_prediction",
     "fraction",
+    "inclusion",
     "infer_rows",
     "layers",
+    "likeness",
+    "next_size",
     "number",
     "order_is_ambiguous",
     "original_rows",
+    "stretches",
     "whole",
 ]

@@ -35,6 +35,12 @@ def _ready_to_report(path: Path | None) -> Path | None:
 
 
 Alpha = Annotated[float, Option(help="The significance level.")]
+Goal = Annotated[
+    str | None, Option(help="The question: which columns are needed, related, or predict.  [default: needed]")
+]
+ErrorRate = Annotated[float | None, Option(help="The chance of any false feature.  [default: 0.05]")]
+Fdr = Annotated[float | None, Option(help="In place of --alpha, the expected share of false features.")]
+Model = Annotated[str | None, Option(help="For --goal predict, judge by linear or trees alone.")]
 MaxFeatures = Annotated[int | None, Option(help="The most features to select.")]
 Keep = Annotated[Columns, columns_option("Columns that are selected from the start.")]
 Criterion = Annotated[str | None, Option(help=f"{_CRITERIA}.")]
@@ -65,7 +71,10 @@ def _program(
 @table_command
 def select(
     job: Job,
-    alpha: Alpha = 0.05,
+    goal: Goal = None,
+    alpha: ErrorRate = None,
+    fdr: Fdr = None,
+    model: Model = None,
     max_features: MaxFeatures = None,
     min_gain: Annotated[float, Option(help="The least gain for which a feature is added.")] = 0.0,
     keep: Keep = None,
@@ -172,7 +181,9 @@ def validate(
     subset: Annotated[
         Columns, columns_option("Columns to compare with the selection; once a subset.")
     ] = None,
-    alpha: Alpha = 0.05,
+    goal: Goal = None,
+    alpha: ErrorRate = None,
+    fdr: Fdr = None,
     max_features: MaxFeatures = None,
     criterion: Criterion = None,
     search: Search = None,

@@ -66,7 +66,7 @@ def explanation(
 def with_teams(selected: tuple[Feature, ...], steps: Sequence[Step]) -> tuple[Feature, ...]:
     """Each member with the others that entered in the same step, and are still there."""
     entered, held = (
-        {name: step.added for step in steps for name in step.added},
+        {name: step.added for step in steps if step.gain is not None for name in step.added},
         {each.name for each in selected},
     )
     return tuple(

@@ -9,6 +9,7 @@ import stopping
 from germane.methods.answers import Answers
 from germane.notes import Note
 from germane.result import Feature, Step
+from germane.result.path import Path
 from germane.result.settings import Parts
 from germane.run import Runtime
 from germane.table.data import Data, Values
@@ -27,6 +28,7 @@ class Ending:
         notes: What the method decided or cut short.
         parts: What ran, where that is less than the method holds.
         answers: The test that steered it, with what it has answered. It cannot be sent to another process.
+        path: The error for each size, if sizes were compared.
     """
 
     selected: tuple[Feature, ...]
@@ -35,6 +37,7 @@ class Ending:
     notes: tuple[Note, ...] = ()
     parts: Parts | None = None
     answers: Answers | None = field(default=None, eq=False, repr=False, kw_only=True)
+    path: Path | None = None
 
 
 def _alpha(value: float) -> float:
@@ -65,6 +68,10 @@ class Method(ABC):
         if most is not None and len(data.keep) > most:
             raise ValueError(f"keep holds {len(data.keep)} features, more than max_features allows.")
         return data
+
+    def candidates(self, data: Data) -> int:
+        """The number of features that it could select."""
+        return len(data.names)
 
     @abstractmethod
     def run(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Iterator[Step | Ending]:

@@ -67,6 +67,12 @@ def as_search(given: str | Search) -> Search:
     return looked_up(given, SEARCHES, "search")
 
 
+def as_estimator(model: object) -> object:
+    if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
+        raise TypeError(f"model must be an estimator with fit and predict, such as Ridge(), not {model!r}.")
+    return model
+
+
 def criterion_named(criterion: str | Criterion, k: int | None = None) -> Criterion:
     """A criterion from its name or itself, with `k` neighbours if that is given."""
     value = as_criterion(criterion)

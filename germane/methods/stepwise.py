@@ -13,9 +13,10 @@ from germane.methods import names
 from germane.methods.answers import Answers
 from germane.methods.binding import MakeTest, Test, made, takes_criterion
 from germane.methods.gaps import filled, gap_notes
-from germane.methods.method import Ending, Method
+from germane.methods.method import ALPHA, Ending, Method
 from germane.methods.names import Criterion, Search
 from germane.methods.outcomes import for_test
+from germane.methods.questions import Questions, alike_in
 from germane.notes import Note
 from germane.result import Feature, Step
 from germane.result.settings import Parts
@@ -29,6 +30,8 @@ REASONS = {
     "exhausted": "Every column was selected.",
 }
 NOTHING = "No column tells enough about the target to be told from chance."
+ALPHA_OR_FDR = "Give either alpha, the chance of any false feature, or fdr, their expected share; not both."
+_MOST_UNDECIDED = 5  # in a note
 _LIMITS = ("alpha", "max_features", "min_gain")
 
 
@@ -36,6 +39,10 @@ def _test(test: str | MakeTest) -> MakeTest:
     return (
         test if callable(test) else names.looked_up(test, {"conditional": stopping.conditional_test}, "test")
     )
+
+
+def _fdr(rate: float | None) -> float | None:
+    return None if rate is None else stopping.fraction(rate, "fdr")
 
 
 @frozen
@@ -50,6 +57,7 @@ class Stepwise(Method):
             it has parameters for.
         criterion: The criterion, or its name, with which the built-in test looks for other shapes.
         search: `search.stepwise`, or a `partial` of it, whose own keywords then count.
+        fdr: In place of `alpha`, the accepted share of false features among those selected.
 
     Examples:
         >>> import germane
@@ -61,8 +69,11 @@ class Stepwise(Method):
     test: MakeTest = field(default=stopping.conditional_test, converter=_test)
     criterion: Criterion = field(default=names.CRITERIA["mi"], converter=names.as_criterion, kw_only=True)
     search: Search = field(default=searches.stepwise, converter=names.as_search, kw_only=True)
+    fdr: float | None = field(default=None, converter=_fdr, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
+        if self.fdr is not None and (self.alpha != ALPHA or "alpha" in self._own_options()):
+            raise ValueError(ALPHA_OR_FDR)
         if names.bare(self.search) is not searches.stepwise:
             raise ValueError("A test judges moves, not subsets, so only the stepwise search can use it.")
 
@@ -77,7 +88,8 @@ class Stepwise(Method):
         criterion = names.label(self.criterion) if takes_criterion(self.test) else None
         own = evolve(self, **{name: value for name, value in self._own_options().items() if name in _LIMITS})  # type: ignore[arg-type]
         return Parts(
-            alpha=own.alpha,
+            alpha=None if self.fdr else own.alpha,
+            fdr=self.fdr,
             max_features=own.max_features,
             min_gain=own.min_gain,
             criterion=criterion,
@@ -87,31 +99,43 @@ class Stepwise(Method):
 
     def probe(self, data: Data) -> Values:
         first, *others = data.features[:4]
-        test = self._test_for(data, stopping.Independent(), 0, map)
+        test = self.test_for(data, stopping.Independent(), 0, map)
         return np.array(test((first,) if others else (), [(j,) for j in others or [first]]), float).ravel()
 
     def run(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Iterator[Step | Ending]:
-        test, parts = self._test_for(data, rows, seed, runtime.map), self.parts()
+        yield (yield from self.needed(self.questions(data, rows, runtime, seed), data, runtime))
+
+    def questions(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Questions:
+        """The test for some data, with its answers kept in the checkpoint."""
+        test = self.test_for(data, rows, seed, runtime.map)
+        if self.fdr and isinstance(test, stopping.ConditionalTest):
+            test = stopping.emphasised(test, data.features)
+        return Questions.of(test, runtime, seed)
+
+    def needed(
+        self, asked: Questions, data: Data, runtime: Runtime, *, proxies_are_false: bool = True
+    ) -> Generator[Step, None, Ending]:
+        """Yield the steps of the search, and return its ending."""
+        test, parts = asked.source, self.parts()
         options = {name: getattr(parts, name) for name in _LIMITS} | {"keep": data.keep}
-        if suspects := getattr(test, "suspects", None):
-            options["suspects"] = runtime.remember(
-                "suspects", lambda *sets: [*map(np.array, suspects(*sets))]
-            )
-        screen = getattr(test, "screen", None)
-        answers = Answers.of(runtime.remember("test", test), screen and runtime.remember("screen", screen))
-        options |= {"screen": answers.screen} if screen else {}
-        steps = self.search(answers.test, data.features, **options | self._own_options())
-        outcome = yield from _steps(steps, data)  # type: ignore[arg-type]
+        options |= {"suspects": asked.suspects, "screen": asked.screen, **self._own_options()}
+        search = self.search
+        if self.fdr:
+            del options["alpha"]
+            search = partial(searches.discoveries, threshold=stopping.FalseDiscovery(self.fdr))
+            options |= {"alike": alike_in(data), "inclusion": asked.inclusion} if proxies_are_false else {}
+        outcome = yield from _steps(search(asked.test, data.features, **options), data)  # type: ignore[arg-type]
         if not getattr(test, "uses_criterion", True):
             parts = evolve(parts, criterion=None)
         outside = len(data.names) - len(outcome.subset)
         cut = _cuts(test.scan(outside), outside, len(data)) if hasattr(test, "scan") else ()
-        ending = _ending(outcome, data, tuple(cut), parts, _targets(test, outcome, data, runtime))
-        yield evolve(ending, answers=answers)
+        notes = (*cut, *_undecided(getattr(outcome, "undecided", ()), data))
+        ending = _ending(outcome, data, notes, parts, _targets(test, outcome, data, runtime))
+        return evolve(ending, answers=asked.answers)
 
     def answers(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Answers:
         """Its test, for explaining what another method has selected."""
-        test = self._test_for(data, rows, seed, runtime.map)
+        test = self.test_for(data, rows, seed, runtime.map)
         screen = getattr(test, "screen", None)
         return Answers.of(
             runtime.remember("explaining test", test),
@@ -121,7 +145,7 @@ class Stepwise(Method):
     def _own_options(self) -> dict[str, object]:
         return self.search.keywords if isinstance(self.search, partial) else {}
 
-    def _test_for(
+    def test_for(
         self, data: Data, rows: stopping.Rows, seed: int, map: Callable[..., Iterable[object]]
     ) -> Test:
         bind = partial(relevance.scorer, self.criterion, threads=1)
@@ -211,3 +235,14 @@ def _cuts(scan: stopping.Scan, outside: int, rows: int) -> Iterator[Note]:
     if outside >= 2 and any(cuts):
         reach = " and ".join(filter(None, cuts))
         yield Note("scan", f"The scan for pairs that matter only together was cut short, to {reach}.")
+
+
+def _undecided(sets: tuple[Subset, ...], data: Data) -> Iterator[Note]:
+    if sets:
+        named = [data.named(features) for features in sets]
+        shown = "; ".join(" or ".join(map(repr, each)) for each in named[:_MOST_UNDECIDED])
+        more = f"; and {len(sets) - _MOST_UNDECIDED} more such sets" if sets[_MOST_UNDECIDED:] else ""
+        text = (
+            f"One of these seems to matter, but too little tells which, so none was selected: {shown}{more}."
+        )
+        yield Note("undecided", text, tuple(dict.fromkeys(name for each in named for name in each)))

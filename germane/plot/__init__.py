@@ -3,6 +3,7 @@ returns them."""
 
 from germane.plot.columns import relations
 from germane.plot.consensus import distributions, frequencies, separation
+from germane.plot.prediction import sizes
 from germane.plot.ratings import curves, grid
 from germane.plot.selection import path
 from germane.plot.validation import costs, errors
@@ -17,4 +18,5 @@ __all__ = [
     "path",
     "relations",
     "separation",
+    "sizes",
 ]

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from germane.plot import canvas
 from germane.plot.canvas import BLUE, GREY, ORANGE, Axes, text
+from germane.plot.prediction import sizes
 from germane.result import Result, Step
 
 _P_TICKS = {0: "1", 1: "0.1", 2: "0.01", 3: "0.001", 5: "1e-5", 10: "1e-10", 30: "1e-30", 100: "1e-100"}
@@ -15,8 +16,10 @@ _P_TICKS = {0: "1", 1: "0.1", 2: "0.01", 3: "0.001", 5: "1e-5", 10: "1e-10", 30:
 def path(result: Result, ax: Axes | None = None) -> Axes:
     """Each step of the search, and the one turned down: its p-value against its threshold.
 
-    Where no step was tested, the score after each step is shown instead.
+    Where no step was tested, the score after each step is shown instead; for `goal="predict"`, `sizes`.
     """
+    if result.path:
+        return sizes(result, ax)
     steps = [*result.steps, *([result.rejected] if result.rejected else [])]
     ax = canvas.axes(ax, canvas.height_for(len(steps)))
     if not steps:

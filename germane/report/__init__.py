@@ -9,6 +9,7 @@ from germane.extras import require
 from germane.grid.ratings import THRESHOLDS
 from germane.grid.result import PROPERTIES
 from germane.report.pictures import MOST_PANELS, pictures
+from germane.result.goals import errors, question
 from germane.result.record import Record, plain
 from germane.result.selection import describe
 from germane.validation.result import error
@@ -53,6 +54,8 @@ def _templates() -> "Environment":
         "text": wording.printable,
         "describe": describe,
         "error": error,
+        "errors": errors,
+        "question": question,
         "percent": "{:.0%}".format,
     }
     templates.globals |= {

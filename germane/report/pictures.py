@@ -11,7 +11,7 @@ from germane import plot
 from germane.consensus import Consensus
 from germane.extras import require
 from germane.grid import Grid
-from germane.plot.canvas import WIDTH, Axes, height_for, panel_layout, share_legend, text
+from germane.plot.canvas import HEIGHT, WIDTH, Axes, height_for, panel_layout, share_legend, text
 from germane.plot.consensus import leading
 from germane.result import Result
 from germane.validation import Validation
@@ -60,7 +60,9 @@ def _selection(result: Result, X: object, y: object, roles: dict[str, object]) -
     if result.features and X is not None:
         shape, height = panel_layout(min(len(result.features), MOST_PANELS))
         yield "relations", plot.relations(result, X, y, _axes(height, shape), **roles)
-    if result.steps or result.rejected:
+    if result.path:
+        yield "sizes", plot.sizes(result, _axes(HEIGHT))
+    elif result.steps or result.rejected:
         yield "path", plot.path(result, _axes(height_for(len(result.steps) + 1)))
 
 

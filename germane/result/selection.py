@@ -12,6 +12,8 @@ from germane.notes import Note
 from germane.result import table, words
 from germane.result.explanation import Alert, Candidate, Effect, Explained
 from germane.result.record import KEY, SPARSE, Record
+from germane.result import goals
+from germane.result.path import Path
 from germane.result.settings import Settings
 from germane.result.view import View
 from germane.table.data import Data
@@ -79,6 +81,8 @@ class Feature:
         kept: Whether `keep` put it in the selection.
         targets: Of several targets, those for which it matters.
         team: The members that it entered with, because they are significant only together.
+        redundant: Under `goal="related"`, whether it tells no more than the needed features do.
+        goes_with: If so, the needed features that it resembles, the closest first.
     """
 
     name: Name
@@ -91,6 +95,7 @@ class Feature:
     targets: tuple[Name, ...] = field(default=(), metadata=SPARSE)
     team: tuple[Name, ...] = field(default=(), metadata=SPARSE, kw_only=True)
     redundant: bool = field(default=False, metadata=SPARSE, kw_only=True)
+    goes_with: tuple[Name, ...] = field(default=(), metadata=SPARSE, kw_only=True)
 
     @staticmethod
     def of(
@@ -133,6 +138,7 @@ class Result(Record):
         settings: How the table was read and what ran, the seed among them.
         dependence: How the rows were taken, such as "independent", "series" or "grouped".
         targets: How each target was read.
+        path: Under `goal="predict"`, the cross-validated error for each number of features.
         warnings: What may make the answer useless. Each has a `kind`, a `text` and `columns`.
         explained: For each target, how much of it the selection explains, and what could have been missed.
         member_effects: What `effects()` shows, with each curve and its band; None if the result lacks them.
@@ -140,7 +146,7 @@ class Result(Record):
     """
 
     kind: ClassVar[str] = "select"
-    derived: ClassVar[tuple[str, ...]] = ("features", "indices", "summary")
+    derived: ClassVar[tuple[str, ...]] = ("goal", "features", "indices", "summary")
 
     target: str
     n_rows: int
@@ -160,6 +166,12 @@ class Result(Record):
     all_candidates: tuple[Candidate, ...] | None = field(
         default=None, kw_only=True, metadata={KEY: "candidates"}
     )
+    path: Path | None = field(default=None, metadata=SPARSE, kw_only=True)
+
+    @property
+    def goal(self) -> str:
+        """The question that was answered: "needed", "related" or "predict"."""
+        return self.settings.goal
 
     @property
     def features(self) -> list[Name]:
@@ -188,6 +200,11 @@ class Result(Record):
         if len(self.targets) > 1:
             frame["targets"] = pd.Series(
                 [", ".join(map(str, f.targets)) for f in self.selected], dtype=object
+            )
+        if self.goal == "related":
+            frame["needed"] = pd.Series([not f.redundant for f in self.selected], dtype=bool)
+            frame["goes_with"] = pd.Series(
+                [", ".join(map(str, f.goes_with)) for f in self.selected], dtype=object
             )
         return frame.astype({"gain": float, "p_value": float})  # text stays `object`, which R can convert
 
@@ -237,12 +254,14 @@ class Result(Record):
         """The sentences under the table: what it explains, how to read it, and what it may miss."""
         tested = any(feature.p_value is not None for feature in self.selected)
         sentences = (
-            words.share_explained(self.explained) if self.selected and self.explained else "",
+            goals.question(self.settings) if self.goal != "needed" or self.settings.fdr else "",
+            goals.errors(self.path) if self.path else "",
+            words.share_explained(self.explained) if self.selected and self.explained and not self.path else "",
             words.meaning_of_size(self.member_effects) if self.member_effects else "",
             "P-values come after selection, so they overstate the evidence." if tested else "",
             f"Turned down: {describe(self.rejected)}." if self.rejected else "",
             self.reason,
-            words.could_have_missed(self.explained),
+            "" if self.path else words.could_have_missed(self.explained),
             f"This result holds no effects, candidates or warnings, since {self._why_unexplained}."
             if self.member_effects is None
             else "",

@@ -53,6 +53,9 @@ class Parts:
     criterion: str | None
     search: str | None
     stop: str | None
+    goal: str = field(default="needed", metadata=SPARSE)
+    fdr: float | None = field(default=None, metadata=SPARSE)
+    model: str | None = field(default=None, metadata=SPARSE)
 
 
 @frozen(kw_only=True)
@@ -66,6 +69,9 @@ class Settings(Reading):
     criterion: str | None
     search: str | None
     stop: str | None
+    goal: str = field(default="needed", metadata=SPARSE)
+    fdr: float | None = field(default=None, metadata=SPARSE)
+    model: str | None = field(default=None, metadata=SPARSE)
 
     @staticmethod
     def of_run(options: TableOptions, seed: int, parts: Parts) -> "Settings":

@@ -29,7 +29,7 @@ def columns_of(result: "Result") -> dict[str, list[str]]:
     return {heading: cells for heading, cells in columns.items() if any(cells) or heading == "feature"}
 
 
-_OWN = ("feature", "gain", "p-value", "stand-ins")
+_OWN = ("feature", "gain", "p-value", "stand-ins", "goes with")
 
 
 def _cells(feature: "Feature", effect: Effect | None, several: bool, classes: bool) -> dict[str, str]:
@@ -45,6 +45,7 @@ def _cells(feature: "Feature", effect: Effect | None, several: bool, classes: bo
         "gain": wording.figure(feature.gain),
         "p-value": wording.p_value(feature.p_value),
         "stand-ins": some(feature.stand_ins),
+        "goes with": some(feature.goes_with) or "(none clearly)" * feature.redundant,
     }
 
 

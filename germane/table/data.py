@@ -63,6 +63,7 @@ class Data:
         weights: For each row, its sampling weight; these are positive, with a mean of 1. None if equal.
         coordinates: The columns of `X` that were declared to place a row on a map.
         labels: For each row, a code from 0 for its group (well, patient), or None.
+        declared_series: Whether the user said that the rows are a series.
         notes: What was left out or reinterpreted.
         twins: For the name of a feature, the exact copies of it that were left out.
         constants: The names of the features that were left out as constant.
@@ -84,6 +85,7 @@ class Data:
     weights: Values | None = None
     coordinates: Subset = ()
     labels: Indices | None = None
+    declared_series: bool = False
     notes: tuple[Note, ...] = ()
     twins: Mapping[Name, tuple[Name, ...]] = field(factory=dict)
     constants: tuple[Name, ...] = ()

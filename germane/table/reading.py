@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from attrs import define, field
+from attrs import define, evolve, field
 from numpy.typing import NDArray
 
 from germane.arguments import Columns, Groups, Name
@@ -47,7 +47,7 @@ def prepare(X: object, y: object, options: TableOptions = TableOptions()) -> Dat
     if options.missing != "fill":
         draft.remove_gaps(refuse=options.missing == "refuse")
     draft.leave_out_copies()
-    return draft.finish()
+    return evolve(draft.finish(), declared_series=options.row_kind == "series")
 
 
 @define

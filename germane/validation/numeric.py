@@ -8,9 +8,10 @@ from scipy.linalg import orth
 from sklearn.neural_network import MLPRegressor
 from statsmodels.regression.linear_model import WLS
 
+from germane.models.estimators import Predict
+from germane.models.metrics import rmse
 from germane.table.data import Values
-from germane.validation.metrics import rmse
-from germane.validation.parts import Parts, Predict
+from germane.validation.parts import Parts
 
 Fitted = tuple[Predict, list[float]]  # a predictor, and its cost curve
 Weights = tuple[Values | None, ...]  # of the training rows, and of the validation rows

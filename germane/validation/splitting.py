@@ -4,10 +4,9 @@ import numpy as np
 
 from germane.notes import Note
 from germane.table.data import Data, Indices
-from stopping import Classes, Grouped, Independent, Rows, Series, Survival
+from stopping import Classes, Grouped, Independent, Rows, Series, Survival, stretches
 
 _SHARES = (3, 1, 1)
-_STRETCHES = 25
 
 
 def split_rows(data: Data, rows: Rows, seed: int, *, in_order: bool) -> tuple[list[Indices], list[Note]]:
@@ -43,5 +42,4 @@ def _for_splitting(rows: Rows, n: int, *, in_order: bool) -> tuple[Rows, str]:
         return rows, "The rows were split in order, so the test rows are the last fifth."
     # Rows that merely look like a series are often batches, and the last batch is not a future to foretell.
     note = 'The rows were split in whole stretches. To test on the last fifth, set rows="series".'
-    places = np.argsort(np.argsort(rows.times(n), kind="stable"))
-    return Grouped(places * _STRETCHES // n), note
+    return stretches(rows, n), note

@@ -8,24 +8,22 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-import numpy as np
-from attrs import evolve
-
 from germane.arguments import Columns, Groups, Name
 from germane.extras import require
+from germane.methods.names import as_estimator
 from germane.methods.rows import read
+from germane.models.inputs import Inputs
 from germane.notes import Note
 from germane.result.settings import Reading
 from germane.run import Runtime
 from germane.table.data import Data, Indices, Subset
 from germane.table.inputs import Table, as_table, take_rows
 from germane.table.options import TableOptions
-from germane.table.target import Target, names_of_targets
-from germane.validation.parts import inputs
+from germane.table.target import names_of_targets
+from germane.validation.parts import Parts
 from germane.validation.result import EVERYTHING, Candidate, Validation
 from germane.validation.splitting import split_rows
 from germane.wording import listed
-from stopping import Classes, Number
 
 if TYPE_CHECKING:
     from germane.validation.fitting import Learner, Task
@@ -69,13 +67,16 @@ def validate(
             standardised numbers without gaps. A classifier makes the target's numbers classes.
     """
     require("sklearn", "sklearn")
-    from germane.validation.fitting import Task  # here, since scikit-learn is an extra
+    from germane.models.estimators import suited  # here, since scikit-learn takes long to import
+    from germane.validation.fitting import Task
 
     _check(subsets)
     options, own = TableOptions.among(locals()), _named(model)
     settings = Reading.of(options, seed)
     data, dependence = read(X, y, options, seed)
-    data = _for_models(data, own)
+    if len(data.targets) > 1:
+        raise ValueError(f"validate takes one target at a time, not {len(data.targets)}.")
+    data = suited(data, own.values())
     split, manner = split_rows(data, dependence, settings.seed, in_order=settings.rows == "series")
     task = Task.of(data, split, settings.seed)
     learners = task.models(own)
@@ -97,28 +98,7 @@ def _named(model: object) -> dict[str, object]:
     models = (
         dict(model) if isinstance(model, Mapping) else {} if model is None else {type(model).__name__: model}
     )
-    for each in models.values():
-        if isinstance(each, type) or not (hasattr(each, "fit") and hasattr(each, "predict")):
-            raise TypeError(
-                f"model must be an estimator with fit and predict, such as Ridge(), not {each!r}."
-            )
-    return {str(name): each for name, each in models.items()}
-
-
-def _for_models(data: Data, models: Mapping[str, object]) -> Data:
-    """`data`, with whole numbers as classes if the user's model is a classifier."""
-    from sklearn.base import BaseEstimator, is_classifier
-
-    if len(data.targets) > 1:
-        raise ValueError(f"validate takes one target at a time, not {len(data.targets)}.")
-    classify = any(isinstance(model, BaseEstimator) and is_classifier(model) for model in models.values())
-    if not classify or isinstance(data.y, Classes):
-        return data
-    levels, codes, counts = np.unique(data.y.values, return_inverse=True, return_counts=True)
-    if not isinstance(data.y, Number) or (levels % 1).any():
-        raise ValueError(f"The model is a classifier, but {data.target!r} does not hold classes.")
-    target = Target(data.target, "classes", tuple(f"{level:.0f}" for level in levels), tuple(counts.tolist()))
-    return evolve(data, y=Classes(codes), targets=(target,))
+    return {str(name): as_estimator(each) for name, each in models.items()}
 
 
 def _resolved(
@@ -168,7 +148,8 @@ def _candidates(
     learners: Mapping[str, "Learner"],
     runtime: Runtime,
 ) -> Iterator[Candidate]:
-    tables = (inputs(data, columns, split) for columns in chosen.values())
+    inputs = Inputs.of(data, split[0])
+    tables = (Parts.of(inputs.of_columns(columns), split) for columns in chosen.values())
     jobs = (partial(task.fit, name, learner, table) for table in tables for name, learner in learners.items())
     fits, names = runtime.interruptible(runtime.map(operator.call, jobs)), data.column_names
     for label, columns in chosen.items():

@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.duration.hazard_regression import PHReg
 
 import germane
+from germane.models.metrics import concordance
 from germane.report import page
-from germane.validation.metrics import concordance
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(300, 3)) * [1, 1000, 1], columns=list("abc"))
