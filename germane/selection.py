@@ -114,7 +114,7 @@ def select(
         return Result(
             target=data.target,
             n_rows=len(data),
-            n_candidates=method.candidates(data),
+            n_candidates=len(data.names),
             selected=with_teams(ending.selected, steps if ending.answers else ()),
             steps=tuple(steps),
             rejected=ending.rejected,
@@ -140,7 +140,8 @@ def select(
             ending = _follow(method.run(data, dependence, runtime, settings.seed), data, steps, runtime)
         rerun = partial(_select_again, method, data, runtime.threads, settings.seed)
         inferred = rerun if options.row_kind == "auto" else None
-        return result(ending, **explanation(ending, as_read, dependence, runtime, settings, inferred))
+        explained = explanation(ending, as_read, dependence, runtime, settings, inferred)
+        return method.finished(result(ending, **explained), data)
 
 
 def _select_again(method: Method, data: Data, threads: int, seed: int, rows: Rows) -> list[Name]:

@@ -121,9 +121,7 @@ class Plan:
 
 
 def _subset(ending: Ending | None, data: Data) -> Subset:
-    """Exact copies, which `goal="related"` lists, have no votes of their own."""
-    places = {name: place for place, name in enumerate(data.names)}
-    return tuple(places[f.name] for f in ending.selected if f.name in places) if ending else data.keep
+    return tuple(data.names.index(feature.name) for feature in ending.selected) if ending else data.keep
 
 
 def _blank_runs(endings: list[Ending | None]) -> Iterator[Note]:

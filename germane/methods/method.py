@@ -8,7 +8,7 @@ from attrs import field, frozen
 import stopping
 from germane.methods.answers import Answers
 from germane.notes import Note
-from germane.result import Feature, Step
+from germane.result import Feature, Result, Step
 from germane.result.path import Path
 from germane.result.settings import Parts
 from germane.run import Runtime
@@ -69,9 +69,9 @@ class Method(ABC):
             raise ValueError(f"keep holds {len(data.keep)} features, more than max_features allows.")
         return data
 
-    def candidates(self, data: Data) -> int:
-        """The number of features that it could select."""
-        return len(data.names)
+    def finished(self, result: Result, data: Data) -> Result:
+        """The result, with whatever the method adds once that has been explained."""
+        return result
 
     @abstractmethod
     def run(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Iterator[Step | Ending]:

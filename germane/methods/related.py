@@ -1,16 +1,16 @@
 """`goal="related"`: the needed features, and all that they make redundant."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from attrs import evolve, frozen
 
 import search as searches
 import stopping
+from germane.arguments import Name
 from germane.methods.method import Ending
 from germane.methods.questions import Questions, alike_in
 from germane.methods.stepwise import NOTHING, REASONS, Stepwise
-from germane.result import Feature, Step
+from germane.result import Feature, Result, Step
 from germane.result.settings import Parts
 from germane.run import Runtime
 from germane.table.data import Data
@@ -34,13 +34,6 @@ class Related(Stepwise):
         [(1, ()), (2, (1,)), (4, ())]
     """
 
-    def ready(self, data: Data, seed: int) -> Data:
-        data = super().ready(data, seed)  # exact copies are not left out here
-        return evolve(data, notes=tuple(note for note in data.notes if note.kind != "copy"))
-
-    def candidates(self, data: Data) -> int:
-        return len(data.names) + sum(map(len, data.twins.values()))
-
     def parts(self) -> Parts:
         return evolve(super().parts(), goal="related")
 
@@ -49,22 +42,49 @@ class Related(Stepwise):
         ending = yield from self.needed(asked, data, runtime, proxies_are_false=False)
         members = tuple(data.names.index(feature.name) for feature in ending.selected)
         runtime.progress.say("Looking for related features")
-        found = [
-            each for each in self._relatives(asked, data, members) if each.finding.gain >= parts.min_gain
-        ]
-        others = (_redundant(data, each) for each in found)
-        everything = list(chain.from_iterable(_with_copies(f, data) for f in (*ending.selected, *others)))
-        needed = [evolve(feature, stand_ins=()) for feature in ending.selected]
-        selected = (*needed, *(each for each in everything if each.redundant))[: parts.max_features]
-        if further := selected[len(needed) :]:
-            weakest = found[-1].finding if found else None
-            figures = (None, weakest.p_value, weakest.level) if weakest else (None, None, None)
-            yield Step(tuple(f.name for f in further), (), tuple(f.name for f in selected), *figures, None)
-        if len(selected) < len(everything):
+        found = [r for r in self._relatives(asked, data, members) if r.finding.gain >= parts.min_gain]
+        taken = found if parts.max_features is None else found[: parts.max_features - len(members)]
+        if taken:
+            added, weakest = tuple(each.feature for each in taken), taken[-1].finding
+            yield Step.of(data, members + added, added, p_value=weakest.p_value, threshold=weakest.level)
+        selected = (*ending.selected, *(_redundant(data, each) for each in taken))
+        if len(taken) < len(found) or ending.reason == REASONS["full"]:
             reason = REASONS["full"]
         else:
-            reason = REASONS["exhausted"] if len(members) + len(found) == len(data.names) else _NO_OTHER
+            reason = REASONS["exhausted"] if len(selected) == len(data.names) else _NO_OTHER
+        selected = tuple(evolve(feature, stand_ins=()) for feature in selected)
         yield evolve(ending, selected=selected, reason=reason if selected else NOTHING, rejected=None)
+
+    def finished(self, result: Result, data: Data) -> Result:
+        """Exact copies were set aside when the table was read, and are as related as their originals."""
+        most = result.settings.max_features
+        pairs = [(name, first) for first in result.selected for name in data.twins.get(first.name, ())]
+        originals = dict(pairs if most is None else pairs[: most - len(result.selected)])
+        effects = result.member_effects or ()
+        return evolve(
+            result,
+            n_candidates=result.n_candidates + sum(map(len, data.twins.values())),
+            selected=(*result.selected, *(_copy(name, first, data) for name, first in originals.items())),
+            remarks=tuple(
+                note for note in result.remarks if note.kind != "copy" or not originals.keys() & note.columns
+            ),
+            member_effects=effects
+            + tuple(
+                evolve(
+                    effect,
+                    feature=name,
+                    column=str(name),
+                    text=f"An exact copy of {first.name}. {effect.text}",
+                )
+                for name, first in originals.items()
+                for effect in effects
+                if effect.feature == first.name
+            ),
+            all_candidates=tuple(
+                evolve(each, selected=True, verdict="selected") if each.feature in originals else each
+                for each in result.all_candidates or ()
+            ),
+        )
 
     def _relatives(self, asked: Questions, data: Data, members: tuple[int, ...]) -> list[searches.Relative]:
         alpha = self.parts().alpha
@@ -78,13 +98,19 @@ class Related(Stepwise):
 
 def _redundant(data: Data, relative: searches.Relative) -> Feature:
     feature = Feature.of(data, relative.feature, relative.finding.gain, relative.finding.p_value)
-    return evolve(feature, stand_ins=(), redundant=True, goes_with=data.named(relative.members))
+    return evolve(feature, redundant=True, goes_with=data.named(relative.members))
 
 
-def _with_copies(feature: Feature, data: Data) -> Iterator[Feature]:
-    """Exact copies were left out when the table was read, and are as related as their original."""
-    yield feature
-    goes_with = feature.goes_with if feature.redundant else (feature.name,)
-    for name in data.twins.get(feature.name, ()):
-        own = {"name": name, "columns": (name,), "indices": (data.header.index(name),), "stand_ins": ()}
-        yield evolve(feature, **own, kept=False, redundant=True, goes_with=goes_with)  # type: ignore[arg-type]
+def _copy(name: Name, original: Feature, data: Data) -> Feature:
+    goes_with = original.goes_with if original.redundant else (original.name,)
+    place = (data.header.index(name),)
+    return evolve(
+        original,
+        name=name,
+        columns=(name,),
+        indices=place,
+        kept=False,
+        team=(),
+        redundant=True,
+        goes_with=goes_with,
+    )

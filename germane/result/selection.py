@@ -9,11 +9,10 @@ from attrs import field, frozen
 from germane import wording
 from germane.arguments import Name
 from germane.notes import Note
-from germane.result import table, words
+from germane.result import goals, table, words
 from germane.result.explanation import Alert, Candidate, Effect, Explained
-from germane.result.record import KEY, SPARSE, Record
-from germane.result import goals
 from germane.result.path import Path
+from germane.result.record import KEY, SPARSE, Record
 from germane.result.settings import Settings
 from germane.result.view import View
 from germane.table.data import Data
@@ -256,7 +255,9 @@ class Result(Record):
         sentences = (
             goals.question(self.settings) if self.goal != "needed" or self.settings.fdr else "",
             goals.errors(self.path) if self.path else "",
-            words.share_explained(self.explained) if self.selected and self.explained and not self.path else "",
+            words.share_explained(self.explained)
+            if self.selected and self.explained and not self.path
+            else "",
             words.meaning_of_size(self.member_effects) if self.member_effects else "",
             "P-values come after selection, so they overstate the evidence." if tested else "",
             f"Turned down: {describe(self.rejected)}." if self.rejected else "",
