@@ -11,7 +11,6 @@ Test = Callable[[Subset, list[Subset]], tuple[Iterable[float], Iterable[float]]]
 Threshold = Callable[[int, int], float]
 
 LEAST_LOG_P = -700.0  # about that of the smallest float
-BEYOND_DOUBT = -100.0  # a test may stop short below this log p-value, so such findings rank by their gain
 
 
 @frozen
@@ -36,7 +35,7 @@ class Finding:
 
 def strength(finding: Finding) -> tuple[float, float]:
     """A key that sorts the strongest finding first."""
-    return max(finding.log_p, BEYOND_DOUBT), -finding.gain
+    return finding.log_p, -finding.gain
 
 
 @define(eq=False)

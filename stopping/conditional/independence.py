@@ -20,7 +20,7 @@ from stopping.conditional.tails import Saddlepoint, Tail
 from stopping.dependence.rows import Independent, Rows, Series, layers
 from stopping.dependence.serial import calendar_cycles
 from stopping.outcomes.number import Continuous
-from stopping.outcomes.protocol import Outcome, Part
+from stopping.outcomes.protocol import LOCATION, Outcome, Part
 from stopping.outcomes.several import as_outcome
 from stopping.regression.columns import Columns, Cycles, Features
 from stopping.trial import Bind, Trial
@@ -122,11 +122,12 @@ class ConditionalTest:
 
         def task(block: int, chosen: list[list[Subset]]) -> Screen:
             batches = [self._blocks[block].features.joined(cut).compact() for cut in chosen]
-            return Screen(self._given(block, part, setting), batches, self._statistics)
+            return Screen(self._given(block, part, setting), batches, self._statistics_for(setting))
 
         if blocks > 1:
             answers = zip(*run(self._map, (task(block, cuts) for block in range(blocks))), strict=True)
-            return np.hstack([screened(each) for each in answers])
+            found = np.hstack([screened(each) for each in answers])
+            return np.maximum(found, [[0], [SETTLED]])  # so as to rank below what one block has settled
         self._given(0, part, setting).fits  # noqa: B018 - made here, once for all the tasks
         found = np.hstack([screened(each) for each in run(self._map, (task(0, [cut]) for cut in cuts))])
         if self._criterion and len(places := self._for_criterion(part, setting[0], additions, found)):
@@ -139,13 +140,18 @@ class ConditionalTest:
             candidates = [block.features.joined([addition]).compact() for block in self._blocks[:blocks]]
             pairs = list(zip(givens, candidates, strict=True))
             found = np.array(
-                [examined(pairs, self._statistics, self._tail, self._map if blocks > 1 else map)]
+                [examined(pairs, self._statistics_for(setting), self._tail, self._map if blocks > 1 else map)]
             ).T
             if self._criterion and len(places := self._for_criterion(part, setting[0], [addition], found)):
                 joint = self._criterion.examine(setting[0], addition[0], givens[0].guarded(candidates[0])[0])
                 _improve(found, places, np.array([joint]).T)
             answers.append(found)
         return np.hstack(answers)
+
+    def _statistics_for(self, setting: Setting) -> tuple[Statistic, ...]:
+        """The spread of a series changes with time by itself, as where it starts. So its clock must move the mean."""
+        of_clock = setting[1] in self._roles.clocks
+        return tuple(each for each in self._statistics if each.order == LOCATION or not of_clock)
 
     def _for_criterion(self, part: int, base: Subset, additions: list[Subset], found: Array) -> Indices:
         """Charge the criterion's share of alpha where it applies, and say where it may still matter."""

@@ -104,12 +104,12 @@ class Roles:
 
     Attributes:
         groups: For each feature, its columns.
-        special: The columns that name groups or hold the time.
+        clocks: The columns that hold the time of a series.
         hidden: For each column that names groups, those that it would hide; None for all.
     """
 
     groups: tuple[Subset, ...]
-    special: frozenset[int]
+    clocks: frozenset[int]
     hidden: dict[int, frozenset[int] | None]
 
     @classmethod
@@ -123,13 +123,13 @@ class Roles:
         clocks = {
             each.column for each in layers(block.rows) if isinstance(each, Series) and each.column is not None
         }
-        return cls(block.features.groups, frozenset(clocks | hidden.keys()), hidden)
+        return cls(block.features.groups, frozenset(clocks), hidden)
 
     def setting(self, base: Subset, addition: Subset) -> tuple[Subset, int | None]:
         """The base to test an addition on, and the column of it that is exempt."""
-        if not self.special:
+        if not (special := self.clocks | self.hidden.keys()):
             return base, None
         columns = {j for feature in addition for j in self.groups[feature]}
         hiding = {owner for owner, hidden in self.hidden.items() if hidden is None or columns <= hidden}
         shown = tuple(member for member in base if hiding.isdisjoint(self.groups[member]))
-        return shown, min(columns & self.special, default=None)
+        return shown, min(columns & special, default=None)

@@ -59,7 +59,8 @@ class Pilot:
             model = self.fit(y, noise, trends)
             noise = noise.refitted(residual := y - model.index)
         lags = lags_of(noise)
-        size = len(model.design) + (1 if np.isclose(sum(lags), 1) else len(lags))
+        forced = 0 if trends is None else len(trends)  # not searched for, so they cost less
+        size = len(model.design) - 0.75 * forced + (1 if np.isclose(sum(lags), 1) else len(lags))
         cost = len(y) * np.log(noise.whiten(residual - residual.mean()).var() + 1e-12) + self.penalty * size
         return Reading(noise, residual, cost)
 

@@ -73,10 +73,22 @@ def _responses(outcome: Outcome) -> Iterator[Array]:
 
 
 def _tied(table: Sample, known: list[Grouped], declared: bool) -> Rows:
-    groups = groupings(table, known)
+    return _nested(table, groupings(table, known), known, declared)
+
+
+def _are_stretches(rows: Grouped) -> bool:
+    """Whether groups are only successive stretches of one series, as years are of quarters."""
+    in_time = isinstance(rows.within, Series) and isinstance(rows.between, Series)
+    return in_time and bool((np.diff(rows.labels) >= 0).all())
+
+
+def _nested(table: Sample, groups: list[Grouped], known: list[Grouped], declared: bool) -> Rows:
     rows = _ordered(table, groups, declared)
     for grouping in reversed(groups):
         rows = evolve(grouping, within=rows, between=_between(table, grouping))
+        if grouping not in known and _are_stretches(rows):
+            others = [other for other in groups if other is not grouping]
+            return _nested(table, others, others, declared)
     return rows
 
 

@@ -8,12 +8,14 @@ from attrs import cmp_using, converters, evolve, field, frozen
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from stopping.arrays import Array, Indices, by_first_appearance, standardised
+from stopping.arrays import Array, Indices, by_first_appearance, normal_scores
 from stopping.dependence.noise import Noise, White
 from stopping.dependence.serial import Serial, Timeline
 from stopping.dependence.shared import Partition, Shared
 from stopping.dependence.spatial import Map, Spatial
-from stopping.regression.basis import sinusoids
+from stopping.regression.basis import basis_of, sinusoids
+
+TREND_FUNCTIONS = 4
 
 _SAME = cmp_using(np.array_equal)
 
@@ -107,7 +109,7 @@ class Series:
             estimate them.
         clock: The time of each row; None if they stand in order.
         units: For a panel, the label of the series that each row belongs to.
-        trend: Whether the noise may hold a straight line in time.
+        trend: Whether the noise may hold a smooth trend.
         cycles: The frequencies of cycles in the noise, per unit of the clock or per row.
         column: The column of the table that holds the clock or rises with it, if any.
     """
@@ -154,12 +156,13 @@ class Series:
 
     def noise(self, y: Array) -> Noise:
         """An autoregression."""
-        return Serial(self.timeline(len(y)), self.ar, fixed=bool(self.ar))
+        return Serial(self.timeline(len(y)), self.ar, fixed=bool(self.ar), owner=self.column)
 
     def trends(self, n: int) -> Array:
-        """A straight line in time, and the cycles."""
+        """A smooth trend, which may be straight in the ranks of a growing series; and the cycles."""
         times = self.times(n)
-        return np.vstack([standardised(times)[None][: self.trend], sinusoids(times, np.array(self.cycles))])
+        smooth = [basis_of(times, TREND_FUNCTIONS).values, normal_scores(times)] if self.trend else []
+        return np.vstack([*smooth, sinusoids(times, np.array(self.cycles))])
 
 
 @frozen

@@ -87,6 +87,7 @@ class Serial:
     timeline: Timeline
     ar: tuple[float, ...]
     fixed: bool = False
+    owner: int | None = None  # the column that holds the time
 
     @cached_property
     def _filter(self) -> tuple[Neighbours, Array]:

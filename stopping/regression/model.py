@@ -17,7 +17,7 @@ Moments = Callable[[Array, Array | None], tuple[Array, Array]]  # (index, weight
 
 NEWTON_STEPS = 15
 CONVERGED = 0.2  # the χ² of a Newton step that is not worth taking: the projection makes up for it
-LONGEST_STEP = 4.0  # in the linear predictor of any row, beyond which the quadratic model is no guide
+HALVINGS = 20  # of a step that overshoots
 SWEEPS = 30  # of alternating projections, for several wide categories
 
 
@@ -127,17 +127,21 @@ class Model:
     def likelihood(cls, moments: Moments, design: Array, metric: Metric, start: Array) -> "Model":
         """Newton's method from the coefficients `start`. Stopping early keeps a separated fit finite."""
         coefficients, weights = np.r_[start, np.zeros(len(design) - len(start))], metric.weights
+        index, weight = coefficients @ design, 1.0 if weights is None else weights
+        residual, variance = moments(index, weights)
         for remaining in reversed(range(NEWTON_STEPS)):
-            residual, variance = moments(coefficients @ design, weights)
-            root = np.sqrt(variance if weights is None else variance * weights)
-            pearson = residual * root / np.maximum(variance, 1e-300)
-            span = Span.of(design * root)
+            root = np.sqrt(variance * weight)
+            pearson, span = residual * root / variance, Span.of(design * root)
             coordinates = span.coordinates(pearson)
-            if coordinates @ coordinates < CONVERGED or not remaining:
+            if (rise := coordinates @ coordinates) < CONVERGED or not remaining:
                 break
             step = coordinates @ span.mixing
-            reach = np.abs(step @ design)[variance > 1e-4 * variance.max()].max()
-            coefficients = coefficients + step * min(1, LONGEST_STEP / reach)
+            change = step @ design
+            for length in 0.5 ** np.arange(HALVINGS):  # until the likelihood is not falling steeply at the end
+                residual, variance = moments(index + length * change, weights)
+                if (residual * weight) @ change > -rise / 2:
+                    break
+            coefficients, index = coefficients + length * step, index + length * change
         if metric.filters:
             span, white = Span.of(metric.working(design, root)), metric.filter(pearson, root)
             dispersion = (
