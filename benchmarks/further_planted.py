@@ -67,7 +67,7 @@ def cigarette_panel(rng):
 
 def weather_in_five_cities(rng):
     """The noise persists for a week or two within a city."""
-    X = r_table("mosaicData", "Weather")
+    X = r_table("mosaicData", "Weather").drop(columns="precip")  # numbers with "T" for a trace
     y = 0.4 * score(rng, X.high_wind) + drifting(rng, X.city, X.date, 0.9) + 0.3 * noise(rng, X.day)
     return answer(X, y, "high_wind", "city date year month")
 

@@ -6,7 +6,8 @@ from search.floating import floating_backward, floating_forward, forward_backwar
 from search.greedy import backward, forward, ranking
 from search.orders import elimination_order, forward_order
 from search.relatives import Relative, relatives
-from search.significance import Decision, Outcome, stepwise
+from search.significance import Outcome, stepwise
+from search.state import Decision
 from search.step import Step
 from search.subsets import exhaustive
 

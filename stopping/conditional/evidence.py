@@ -18,7 +18,9 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 POOLED = 0.85  # of a view's share, for the sum over the responses of a part; each alone splits the rest
 HOPELESS = np.log(0.1)  # a p-value above this on the screen is not examined further
-MOST_EXAMINED = 3  # statistics of one candidate
+MOST_EXAMINED = (
+    3  # statistics of one candidate, each by its best view; the view of the largest share is added
+)
 
 
 class Evidence(NamedTuple):
@@ -131,9 +133,10 @@ def examined(
     table = Table.of(responses)
     ranks = table.ranks()[0]
     order = np.argsort(ranks, kind="stable")
-    firsts = order[np.sort(np.unique(table.labels[order, 0], return_index=True)[1])]
+    best_of_each = order[np.sort(np.unique(table.labels[order, 0], return_index=True)[1])][:MOST_EXAMINED]
+    views = order[np.isin(order, [*best_of_each, table.log_share[0].argmax()])]
     answers: list[tuple[float, float]] = []
-    for view in firsts[:MOST_EXAMINED].tolist():
+    for view in views.tolist():
         if answers and ranks[view] >= min(log_p for _, log_p in answers):
             break
         if ranks[view] > HOPELESS:

@@ -21,6 +21,8 @@ BLOCK_ROWS = 16_000  # few enough for the terms of a fit to stay in a processor'
 ROWS_PER_LEVEL = 8  # of the widest category, that a block must have
 GROUPS_PER_BLOCK = 20
 KEPT_BLOCKS = 6  # whose fits are kept
+RUNS_PER_LEVEL = 8  # of a column that a table is sorted by, perhaps after others
+SORT_KEY = -1  # stands for any such column, so that they share their fits
 MANY_MEMBERS = 10  # a larger base gets no more functions of a number than a candidate does
 MEMBER_FUNCTIONS = (
     8,
@@ -76,12 +78,16 @@ class Block:
     def trends(self) -> Array:
         return self.rows.trends(self.features.rows)
 
+    @cached_property
+    def owners(self) -> set[int | None]:
+        """The columns that name groups."""
+        return {each.owner for each in layers(self.rows) if isinstance(each, Grouped)}
+
     def given(self, part: int, base: Subset, exempt: int | None, adjustment: Adjustment) -> Given:
         """`exempt` is a column that is being tested, so that its own groups or trends are not taken out."""
         n = self.features.rows
         basis = Basis.stacked([self._basis(member, len(base) > MANY_MEMBERS) for member in base], n)
-        is_clock = any(isinstance(each, Series) and each.column == exempt for each in layers(self.rows))
-        trends = self.trends[:0] if is_clock and exempt is not None else self.trends
+        trends = self.trends if exempt is None or exempt in self.owners else self.trends[:0]
         noises = tuple(noise if exempt is None else without(noise, exempt) for noise in self.noises[part])
         held = Base(self.features.joined(zip(base)).compact(), basis, trends)
         return Given(held, self.parts[part], noises, self.weights, adjustment, self.keeps)
@@ -105,11 +111,13 @@ class Roles:
     Attributes:
         groups: For each feature, its columns.
         clocks: The columns that hold the time of a series.
+        keys: The columns that a series is sorted by. A trend or a cycle would take out all that they tell.
         hidden: For each column that names groups, those that it would hide; None for all.
     """
 
     groups: tuple[Subset, ...]
     clocks: frozenset[int]
+    keys: frozenset[int]
     hidden: dict[int, frozenset[int] | None]
 
     @classmethod
@@ -123,13 +131,30 @@ class Roles:
         clocks = {
             each.column for each in layers(block.rows) if isinstance(each, Series) and each.column is not None
         }
-        return cls(block.features.groups, frozenset(clocks), hidden)
+        return cls(block.features.groups, frozenset(clocks), _sort_keys(block), hidden)
 
     def setting(self, base: Subset, addition: Subset) -> tuple[Subset, int | None]:
         """The base to test an addition on, and the column of it that is exempt."""
-        if not (special := self.clocks | self.hidden.keys()):
+        if not (special := self.clocks | self.keys | self.hidden.keys()):
             return base, None
         columns = {j for feature in addition for j in self.groups[feature]}
         hiding = {owner for owner, hidden in self.hidden.items() if hidden is None or columns <= hidden}
         shown = tuple(member for member in base if hiding.isdisjoint(self.groups[member]))
-        return shown, min(columns & special, default=None)
+        exempt = min(columns & special, default=None)
+        return shown, SORT_KEY if exempt in self.keys - self.clocks - self.hidden.keys() else exempt
+
+
+def _sort_keys(block: Block) -> frozenset[int]:
+    """The columns that lie in a few long runs, or that count through the same few values again and again."""
+    if not len(block.trends):
+        return frozenset()
+    columns, n = block.features.columns, block.features.rows
+    keys = set()
+    for j in np.flatnonzero(columns.distinct <= n / 4).tolist():
+        codes = np.unique(columns.line[j], return_inverse=True)[1]
+        runs = codes[np.diff(codes, prepend=-1) != 0]
+        steps = len(np.unique(runs[:-1] * n + runs[1:]))
+        counts = steps <= 1.5 * columns.distinct[j] and (columns.distinct[j] > 2 or len(runs) > 0.9 * n)
+        if counts or len(runs) <= min(RUNS_PER_LEVEL * columns.distinct[j], n / RUNS_PER_LEVEL):
+            keys.add(j)
+    return frozenset(keys)

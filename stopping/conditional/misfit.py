@@ -23,6 +23,7 @@ from stopping.regression.columns import Features
 from stopping.regression.model import Model
 
 RELATED = 10.0  # the squared t statistic at which a member counts as predicting a candidate
+LINK_FUNCTIONS = (0.25, 3), (0.5, CANDIDATE_FUNCTIONS)  # of its prediction, by the share that this explains
 SEARCHED = 8.0  # what the best of a member's nonlinear terms reaches by chance, beyond a single one
 # With a share m of gaps in a member, the bias of z is about m·t / √(1 − m). Rows are left out above this.
 GAP_BIAS, GAP_RELATED = 0.2, 6.0
@@ -59,7 +60,9 @@ class Guarded:
         own, prediction = fit.adjust(model.towards(line)), None
         if strengths.max() > RELATED or len(own.design) > len(model.design):
             prediction = own.index
-            model = own.extended(basis_of(prediction, CANDIDATE_FUNCTIONS).values)
+            explained = 1 - own.residual.var() / (line.var() + 1e-300)
+            size = max((size for least, size in LINK_FUNCTIONS if explained > least), default=0)
+            model = own.extended(basis_of(prediction, size).values) if size else own
         return cls(
             Candidates(features, basis, fit if model is fit.model else fit.under(model)),
             strengths,
@@ -72,7 +75,7 @@ class Guarded:
         model = fit.adjust(fit.model.towards(direction))
         if self._points is None or not self._resemble(model.residual, score):
             return model, model.residual
-        points, labels = self._points
+        labels = self._points[1]
         sums = group_sums(np.stack([model.residual, np.ones(len(labels))]), labels)[:, self._neighbours].sum(
             axis=1
         )

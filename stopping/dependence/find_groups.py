@@ -10,17 +10,22 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import evolve
 
-from stopping.arrays import Array, Indices, by_first_appearance
+from stopping.arrays import Array, Indices, by_first_appearance, mean_square
 from stopping.dependence.rows import Grouped
 from stopping.dependence.sample import ROWS, Sample
 from stopping.dependence.shared import Partition
 
 FEWEST_GROUPS = 10  # fewer are levels, which the basis functions of their column span
 FEWEST_NAMED = 16  # the same for a category, where the test has an indicator for each
+MOST_GROUPS = 0.6  # of the rows; with more, most rows stand alone
 LARGEST_GROUP = 0.25  # of the rows; a value more common than that is a floor or a default, not a label
 SUSPICIOUS, CONFIRMED = 3.0, 2.0  # normal scores of the offsets in y, before and after the pilot fit
 HARMFUL = 0.15  # a smaller rise in variance is within the margin of the test
-MOST_TRIED, MOST_GROUPINGS = 4, 2
+# A rounded measurement repeats too, and any misfit gives its equal values a little correlation. So a number
+# that no other column is constant with must show these intraclass correlations, in a column and in y.
+LONE_COLUMN, LONE_TARGET = 0.2, 0.05
+SPARSE = 10.0  # the kurtosis of a column so rarely set that its intraclass correlation means nothing
+MOST_TRIED, MOST_GROUPINGS = 3, 2
 TARGET = -1  # y as a column
 
 
@@ -53,33 +58,50 @@ def _alike(labels: Indices, others: Indices) -> bool:
 def _suspects(sample: Sample) -> Iterator[int]:
     """The columns whose equal values go with alike rows, the clearest first."""
     n, distinct = len(sample), sample.pilot.columns.distinct
-    repeating = np.flatnonzero((distinct >= FEWEST_GROUPS) & (distinct <= 0.9 * n)).tolist()
     strengths = {}
-    for column in repeating:
+    for column in np.flatnonzero((distinct >= FEWEST_GROUPS) & (distinct <= MOST_GROUPS * n)).tolist():
         groups = Partition(np.unique(sample.X[column], return_inverse=True)[1])
-        evidence = np.stack([sample.target, sample.residual])
-        if groups.z(evidence).max() > SUSPICIOUS and groups.sizes.max() <= max(LARGEST_GROUP * n, 2):
-            if column not in sample.categorical and sample.is_lattice(column):
-                evidence = sample.beyond(evidence, sample.X[column])
-            strengths[column] = groups.z(evidence).max()
+        lopsided = groups.sizes.max() > max(LARGEST_GROUP * n, 2) or len(groups.sizes) > MOST_GROUPS * n
+        if lopsided or _is_measurement(sample, column, groups):
+            continue
+        strengths[column] = groups.z(np.stack([sample.target, sample.residual])).max()
     counts = np.unique(sample.y, return_counts=True)[1]
-    if FEWEST_GROUPS <= len(counts) <= n / 2 and counts.max() <= LARGEST_GROUP * n:
+    if FEWEST_GROUPS <= len(counts) <= n / 2 and 1 < counts.min() <= counts.max() <= LARGEST_GROUP * n:
         strengths[TARGET] = SUSPICIOUS + 1e-9
     for column in sorted(strengths, key=strengths.__getitem__, reverse=True):
         if strengths[column] > SUSPICIOUS and _column_correlation(sample, column) > 0:
             yield column
 
 
+def _is_measurement(sample: Sample, column: int, groups: Partition) -> bool:
+    """Whether a number is rounded and bell-shaped, where labels would be about equally common.
+
+    The usual size of a group is then far above that in the tails, and neighbouring values have like sizes.
+    """
+    if column in (*sample.categorical, *sample.times, *sample.clocks) or not sample.is_lattice(column):
+        return False
+    sizes = np.sqrt(groups.sizes)
+    return bool(np.mean(np.diff(sizes) ** 2) < sizes.var() and sizes.std() > sizes.mean() / 4)
+
+
+def _is_lone(sample: Sample, column: int, groups: Partition) -> bool:
+    """Whether nothing but the repeats of one number speaks for the groups."""
+    if column in (*sample.categorical, *sample.times, *sample.clocks, *sample.coordinates):
+        return False
+    fine = sample.pilot.columns.distinct >= FEWEST_GROUPS
+    return int((groups.is_constant(sample.lines) & fine).sum()) <= (column != TARGET)
+
+
 def _column_correlation(sample: Sample, column: int) -> float:
     """The largest intraclass correlation of another column, of those beyond chance."""
     key = sample.y if column == TARGET else sample.X[column]
     groups, lines = Partition(_labels(key)), sample.lines[np.arange(len(sample.X)) != column]
+    lines = lines[mean_square(lines**2) < SPARSE * mean_square(lines) ** 2]
     if column not in sample.categorical:
         lines = sample.beyond(lines, key)
     ratios = groups.variance_ratio(lines)[groups.z(lines) > np.sqrt(2 * np.log(len(lines) + 1)) + 2]
-    if column == TARGET:  # a rounded target has equal values by itself, so only a constant column counts
-        return float(np.any(groups.is_constant(sample.lines)))
-    return float(np.max(ratios / (1 + ratios), initial=0))
+    largest = float(np.max(ratios / (1 + ratios), initial=0))
+    return 0.0 if largest < LONE_COLUMN and _is_lone(sample, column, groups) else largest
 
 
 def _confirmed(table: Sample, column: int, labels: Indices, known: list[Grouped]) -> list[Grouped]:
@@ -89,22 +111,21 @@ def _confirmed(table: Sample, column: int, labels: Indices, known: list[Grouped]
     groups = Partition(np.array(grouping.labels))
     constant = np.flatnonzero(groups.is_constant(sample.lines)).tolist()
     owner = _owner(sample, constant, len(groups.sizes))
+    found = [Grouped(labels, columns=tuple(constant), owner=owner)]
     if owner in sample.categorical and len(groups.sizes) < FEWEST_NAMED:
         return []
     outer = evolve(known[0].take(rows), within=grouping) if known else grouping
     residual = sample.pilot.drifting(sample.target, outer).residual
-    if known and not _nested(labels, known[0].labels) and not _nested(known[0].labels, labels):
+    if residual.var() < 1e-9 or groups.is_constant(sample.target):
+        return [] if residual.var() < 1e-9 else found
+    if known and not _nested(known[0].labels, labels):
         residual = Partition(np.array(outer.labels)).within(residual)
-    if column != TARGET and column not in sample.categorical and column == owner:
+    if lone := _is_lone(sample, column, groups):
         residual = sample.beyond(residual, sample.X[column])
-    ratio = float(groups.variance_ratio(residual))
-    harm = (groups.typical_size - 1) * ratio / (1 + ratio) * _column_correlation(sample, column)
-    explained = residual.var() < 1e-9
-    if explained or not (
-        groups.is_constant(sample.target) or (groups.z(residual) > CONFIRMED and harm > HARMFUL)
-    ):
-        return []
-    return [Grouped(labels, columns=tuple(constant), owner=owner)]
+    correlation = 1 - 1 / (1 + float(groups.variance_ratio(residual)))
+    harm = (groups.typical_size - 1) * correlation * _column_correlation(sample, column)
+    clear = groups.z(residual) > CONFIRMED and not (lone and correlation < LONE_TARGET)
+    return found if clear and harm > HARMFUL else []
 
 
 def _nested(labels: Indices, outer: Indices) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from attrs import evolve
 
 from stopping.arrays import Array, Indices, by_first_appearance, quantiles
+from stopping.dependence.find_sorting import sorted_by_target
 from stopping.dependence.noise import Neighbours, autocorrelations
 from stopping.dependence.pilot import lags_of
 from stopping.dependence.rows import Grouped, Independent, Rows, Series
@@ -23,14 +24,11 @@ SHORT_LAGS = 4
 SUSPICIOUS = 3.0  # the normal score of an autocorrelation in y that is worth a pilot fit
 MOST_COUNTERS, MOST_TRIED = 20, 2
 CLEARLY = 2  # penalties of the pilot fit, by which one reading is simpler than the other
+NAMED = 2  # how much stronger another order must seem, to be tried before that of a time column
+PERSISTENT = 0.5  # the sum of an autoregression that other drifting columns can mimic
+LEAST_LAG = 0.05  # a smaller coefficient adds a tenth to a variance at most
 MATERIAL = 12.0  # n Σ ar², which chance seldom gives to the best of a dozen lags
 LAGS_SOUGHT, FOLLOWS = 30, 0.85  # the share of a column's changes that so many lags of y's explain
-LONG_RUN = 0.15  # of the rows
-FEW_RUNS = 20  # a target in no more runs of equal values was stored class by class
-WANDERING = (
-    0.7  # unless most columns have more autocorrelation than this, beyond their first principal component
-)
-ONE_WAY = 0.8  # the net share of its moves by which a sorted target runs one way
 
 
 def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> Series | Independent:
@@ -38,15 +36,23 @@ def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> S
     if len(table) < FEWEST_ROWS:
         return Series() if declared else Independent()
     tried = [(_strength(table, order, groups), order) for order in _orders(table, groups)]
-    tried.sort(key=lambda each: -each[0])
+    tried = [
+        (z * (NAMED if _is_named(table, order) else 1), order)
+        for z, order in tried
+        if z > SUSPICIOUS or declared
+    ]
     verdict = Independent()
-    for strength, order in tried[:MOST_TRIED]:
-        if strength > SUSPICIOUS or declared:
-            found = _judged(table, order, groups, declared)
-            if isinstance(found, Series):
-                return found
-            verdict = found
+    for _, order in sorted(tried, key=lambda each: -each[0])[:MOST_TRIED]:
+        if not (declared or _is_named(table, order)) and sorted_by_target(table.head):
+            return Independent(order="sorted")
+        if isinstance(found := _judged(table, order, groups, declared), Series):
+            return found
+        verdict = found
     return verdict
+
+
+def _is_named(table: Sample, order: Series) -> bool:
+    return order.column in (*table.times, *table.clocks)
 
 
 def _orders(table: Sample, groups: list[Grouped]) -> Iterator[Series]:
@@ -59,7 +65,9 @@ def _orders(table: Sample, groups: list[Grouped]) -> Iterator[Series]:
         size = (
             len(head) if units is None else Partition(by_first_appearance(units[table.head_rows])).sizes.max()
         )
-        numbers = np.flatnonzero((distinct >= max(0.95 * size, 3)) & ~head.pilot.columns.category)
+        numbers = np.flatnonzero(
+            (distinct >= max(0.95 * size, 3)) & (distinct <= 3 * size) & ~head.pilot.columns.category
+        )
         counters = [j for j in numbers[:MOST_COUNTERS].tolist() if j not in named and head.is_lattice(j)]
         for column in (*named, *counters, None):
             clock = None if column is None else np.nan_to_num(table.X[column], nan=np.nanmax(table.X[column]))
@@ -140,8 +148,8 @@ def _strength(table: Sample, order: Series, groups: list[Grouped]) -> float:
     if not _drifts(sample.lines, neighbours, groups) or not _within(sample.target, groups).round(6).any():
         return 0.0
     evidence = np.stack([sample.target, sample.residual])
-    if order.clock is not None and order.column not in (*sample.times, *sample.clocks):
-        evidence = evidence if _rises(order.clock, order.units) else sample.beyond(evidence, order.clock)
+    if order.clock is not None and not _rises(order.clock, order.units):
+        evidence = sample.beyond(evidence, order.clock)  # any column's own effect looks like a drift along it
     return float(_z(evidence, neighbours, groups).max())
 
 
@@ -158,8 +166,6 @@ def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool)
     """
     sample, order, groups = _part(table, whole, groups)
     n, y, pilot = len(sample), sample.target, sample.pilot
-    if not (declared or order.column in (*sample.times, *sample.clocks)) and _sorted_by_target(sample, order):
-        return Independent(order="sorted")
     cycles = spectral_peaks(order.times(n), _within(y, groups))
 
     def tied(series: Series) -> Rows:
@@ -173,12 +179,12 @@ def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool)
         pilot.drifting(y, tied(evolve(order, cycles=cycles))),
     )
     lead = (drifting.cost - explained.cost) / pilot.penalty
-    doubtful = lags_of(drifting.noise) and not _holds_lags(sample, order)
+    doubtful = sum(lags_of(drifting.noise)) > PERSISTENT and not _holds_lags(sample, order)
     whole = evolve(whole, column=_counter(sample, order))
     if lead < (CLEARLY if doubtful else -CLEARLY):
         return evolve(whole, ar=lags_of(drifting.noise), cycles=cycles)
     ar = np.array(lags_of(explained.noise))
-    if declared or n * ar @ ar > MATERIAL:
+    if declared or (n * ar @ ar > MATERIAL and ar.max() > LEAST_LAG):
         return evolve(whole, ar=ar, trend=False)
     return Independent(order="explained")
 
@@ -202,27 +208,3 @@ def _holds_lags(sample: Sample, order: Series) -> bool:
     changes -= changes.mean(axis=1, keepdims=True)
     coordinates = past.coordinates(changes)
     return bool((np.vecdot(coordinates, coordinates) > FOLLOWS * np.vecdot(changes, changes) + 1e-9).any())
-
-
-def _sorted_by_target(sample: Sample, order: Series) -> bool:
-    """Whether the order comes from y, as with cases before controls, or a sort by y.
-
-    Then y runs one way, or stays on one value for long, and the columns scatter freely around their relation to
-    it. Most of them will do, so that a sort within groups counts too. Classes may each be sorted by size.
-    """
-    timeline = order.timeline(len(sample))
-    neighbours, moves = timeline.earlier(SHORT_LAGS), np.sign(np.diff(sample.y[timeline.order]))
-    changes = np.flatnonzero(moves)
-    few_runs = len(changes) < min(FEW_RUNS, len(sample) / 5)
-    one_way = abs(moves.sum()) >= ONE_WAY * len(changes)
-    if not (few_runs or one_way or np.diff(np.r_[0, changes, len(moves)]).max() > LONG_RUN * len(sample)):
-        return False
-    scatter = sample.beyond(sample.lines[np.arange(len(sample.X)) != order.column], sample.y)
-    if not _drifts(scatter, neighbours, []):
-        return True
-    if few_runs:
-        some = scatter[:200]
-        first = np.linalg.eigh(some @ some.T)[1][:, -1]
-        rest = some - np.outer(first, first @ some)
-        return len(some) < 3 or bool(np.median(autocorrelations(rest, neighbours[:1])) < WANDERING)
-    return bool(one_way and np.median(autocorrelations(scatter, neighbours[:1])) < 0.3)

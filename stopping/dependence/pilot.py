@@ -62,6 +62,7 @@ class Pilot:
         forced = 0 if trends is None else len(trends)  # not searched for, so they cost less
         size = len(model.design) - 0.75 * forced + (1 if np.isclose(sum(lags), 1) else len(lags))
         cost = len(y) * np.log(noise.whiten(residual - residual.mean()).var() + 1e-12) + self.penalty * size
+        cost += sum(np.log1p(each.groups.sizes * each.ratio).sum() for each in groupings(noise))
         return Reading(noise, residual, cost)
 
     def drifting(self, y: Array, rows: Rows) -> Reading:

@@ -57,7 +57,7 @@ def infer_rows(
     if len(outcome) < FEWEST_ROWS or not len(table):
         return found
     layout = (tuple(map(int, columns)) for columns in (categorical, times, clocks, coordinates))
-    sample = Sample(table, outcome.values, *layout)
+    sample = Sample(table, outcome.values, outcome.values, *layout)
     for response in _responses(outcome):
         found = _tied(evolve(sample, y=response), known, series)
         if found != (known[0] if known else Independent()):
@@ -114,7 +114,19 @@ def _between(table: Sample, grouping: Grouped) -> Rows:
         if groups.is_constant(np.nan_to_num(standardised(table.X[j])))
     }
     times, clocks = (tuple(j for j in columns if j in fixed) for columns in (table.times, table.clocks))
-    return _ordered(evolve(table, X=X, y=groups.means(table.y), times=times, clocks=clocks), [])
+    places = table.coordinates if set(table.coordinates) <= set(grouping.columns) else ()
+    return _ordered(
+        evolve(
+            table,
+            X=X,
+            y=groups.means(table.y),
+            raw=groups.means(table.raw),
+            times=times,
+            clocks=clocks,
+            coordinates=places,
+        ),
+        [],
+    )
 
 
 def _places(table: Sample) -> Places | None:

@@ -227,7 +227,11 @@ class Grouped:
         groups = Partition(np.array(self.labels))
         flat = bool(groups.is_constant(y)) and groups.sizes.max() > 1
         within = White() if flat else self.within.noise(y)
-        return Shared(groups, within, self.between.noise(groups.means(y)), flat=flat, owner=self.owner)
+        between, own_slopes = (
+            self.between.noise(groups.means(y)),
+            not self.columns or isinstance(self.within, Series),
+        )
+        return Shared(groups, within, between, flat=flat, owner=self.owner, own_slopes=own_slopes)
 
     def trends(self, n: int) -> Array:
         """Those within groups, and those between."""

@@ -19,10 +19,11 @@ SMOOTH = 12  # basis functions that take out a column's own effect
 
 @frozen(eq=False)
 class Sample:
-    """A table with one response. The attributes are the arguments of `infer_rows`, but `X` is columns by rows."""
+    """The arguments of `infer_rows`, with `X` as columns by rows, one response as `y`, and the target as `raw`."""
 
     X: Array
     y: Array
+    raw: Array
     categorical: tuple[int, ...] = ()
     times: tuple[int, ...] = ()
     clocks: tuple[int, ...] = ()
@@ -32,7 +33,11 @@ class Sample:
         return len(self.y)
 
     def take(self, rows: Indices) -> "Sample":
-        return self if len(rows) == len(self) else evolve(self, X=self.X[:, rows], y=self.y[rows])
+        return (
+            self
+            if len(rows) == len(self)
+            else evolve(self, X=self.X[:, rows], y=self.y[rows], raw=self.raw[rows])
+        )
 
     @cached_property
     def head_rows(self) -> Indices:

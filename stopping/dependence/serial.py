@@ -91,8 +91,8 @@ class Serial:
 
     @cached_property
     def _filter(self) -> tuple[Neighbours, Array]:
-        weights = np.repeat(np.r_[1, -np.array(self.ar)][:, None], len(self.timeline.order), axis=1)
-        return self.timeline.earlier(len(self.ar), padded=True), weights
+        weights = np.tile(np.r_[1, -np.array(self.ar)], (len(self.timeline.order), 1))
+        return self.timeline.earlier(len(self.ar), padded=True).T.copy(), weights
 
     def whiten(self, values: Array) -> Array:
         return filtered(values, *self._filter) if self.ar else values

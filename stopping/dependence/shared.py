@@ -75,6 +75,8 @@ class Shared:
         ratio: The variance of the offsets over that within groups.
         flat: Whether the response is constant within groups. Only their means are then evidence.
         owner: The column that names the groups, if there is one.
+        own_slopes: Whether a column and y may each take a course of their own in every group, which agree by chance.
+            If not, a slope that differs between groups is a real effect.
     """
 
     groups: Partition
@@ -83,6 +85,7 @@ class Shared:
     ratio: float = 0.0
     flat: bool = False
     owner: int | None = None
+    own_slopes: bool = True
 
     def whiten(self, values: Array) -> Array:
         labels, sizes = self.groups.labels, self.groups.sizes
@@ -127,7 +130,8 @@ class Shared:
         within = (1 - share) * (1 - errors_share) * total.spare / inner * below.factor
         factor = between + within + 1e-12
         dof = factor**2 / (between**2 / above.dof + within**2 / below.dof + 1e-300)
-        return clustered(total, labels, Inflation(factor, min(dof, total.spare)))
+        modelled = Inflation(factor, min(dof, total.spare))
+        return clustered(total, labels, modelled) if self.own_slopes else modelled
 
 
 def groupings(noise: Noise) -> list[Shared]:

@@ -114,12 +114,12 @@ class Spatial:
     covariance: int | None = None
 
     @cached_property
-    def _weights(self) -> Array:
+    def _filter(self) -> tuple[Neighbours, Array]:
         weights = self.map.kriging(np.arange(len(self.map.points)), [COVARIANCES[self.covariance or 0]])[0]
-        return weights / np.sqrt(np.mean(np.sum(weights**2, axis=0)))
+        return self.map.parents.T.copy(), (weights / np.sqrt(np.mean(np.sum(weights**2, axis=0)))).T.copy()
 
     def whiten(self, values: Array) -> Array:
-        return values if self.covariance is None else filtered(values, self.map.parents, self._weights)
+        return values if self.covariance is None else filtered(values, *self._filter)
 
     def dimensions(self, rows: int) -> int:
         return rows

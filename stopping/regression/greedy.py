@@ -114,18 +114,24 @@ class Dictionary:
             merits = (singles @ pull) ** 2 / sizes
             best = strongest(merits, POOL)
             pool = [self.basis.values[best[merits[best] > chance * self.penalty]]]
-            penalties = [self.penalty]
+            prices = [self.penalty]
             if products is not None:
                 pool += [link_functions(model.index), products.best(pull, chance)]
-                penalties += [max(self.penalty, 2 * LEAST_PENALTY), max(self.penalty, products.penalty)]
+                prices += [max(self.penalty, 2 * LEAST_PENALTY), max(self.penalty, products.penalty)]
             terms = np.concatenate(pool)
             working = model.working(terms)
             overlap, gram = model.span.coordinates(working), working @ working.T
+            penalties = design_effect * np.repeat(prices, [len(part) for part in pool])
+            if (
+                model.moments is not None
+            ):  # a few rare events would make any term that singles them out look good
+                sandwich = working**2 @ model.residual**2 / (gram.diagonal() + 1e-300)
+                penalties *= np.sqrt(np.maximum(sandwich / design_effect, 1))
             taken = _forward(
                 gram - overlap @ overlap.T,
                 working @ model.residual,
                 1e-6 * gram.diagonal() + 1e-9,
-                design_effect * np.repeat(penalties, [len(part) for part in pool]),
+                penalties,
                 left if model.moments is None else -1.0,
                 float(model.spare - 1 - (SEARCHED - 1) * (len(model.design) - start)),
             )[: most - len(model.design)]

@@ -137,7 +137,9 @@ class Model:
                 break
             step = coordinates @ span.mixing
             change = step @ design
-            for length in 0.5 ** np.arange(HALVINGS):  # until the likelihood is not falling steeply at the end
+            for length in 0.5 ** np.arange(
+                HALVINGS
+            ):  # until the likelihood is not falling steeply at the end
                 residual, variance = moments(index + length * change, weights)
                 if (residual * weight) @ change > -rise / 2:
                     break

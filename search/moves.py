@@ -1,0 +1,139 @@
+"""The kinds of move of the stepwise search. Each yields its open moves lazily, the best first."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from math import comb, log
+
+from attrs import evolve
+
+from search.findings import Finding, strength
+from search.state import Decision, State, without
+from search.step import Subset
+
+Suspects = Callable[[Subset, Subset], Iterable[Sequence[int]]]
+Moves = Iterator[Decision | None]
+
+JOINT_SHARE = 0.1  # of the threshold, for features that enter together
+SHORTLIST = 12  # candidates that are screened again after a move, before all of them are
+MOST_COMPARED = 3  # tested candidates, of which the best enters
+USELESS = log(0.05)  # a member above this log p-value leaves before the others are looked at
+SIMPLER = log(100)  # by which a rival must outdo a member that it makes redundant, to take its place
+NEAR_MISS = log(20)  # by chance, about one candidate misses its level by less
+MOST_NEAR_MISSES = 2
+MOST_RIVALS = 3
+MOST_IN_TEAM = 6
+
+
+def additions(state: State) -> Moves:
+    """With a screen, those that were strongest before the last move are tried first (Minoux's lazy greedy search)."""
+    if state.room < 1:
+        return
+    if state.screens is not state.tests:
+        known = (state.latest.get(feature) for feature in sorted(state.contenders.keys() - set(state.subset)))
+        names = [f.features[0] for f in sorted((f for f in known if f and state.passes(f)), key=strength)]
+        for start in range(0, min(len(names), 3 * SHORTLIST), SHORTLIST):
+            yield _best_entry(state, state.screened(names[start : start + SHORTLIST]))
+    yield _best_entry(state, state.outsiders())
+
+
+def _best_entry(state: State, screens: list[Finding]) -> Decision | None:
+    """Test in the order of the screen, until no later one is likely to do much better."""
+    passed: list[Finding] = []
+    for screen in screens:
+        if passed and (len(passed) >= MOST_COMPARED or min(f.log_p for f in passed) < screen.log_p * 2 / 3):
+            break
+        passed += filter(state.passes, [state.tested(screen)])
+    return state.move(min(passed, key=strength)) if passed else None
+
+
+def drops(state: State) -> Moves:
+    """With a screen, the members that were weakest are looked at first."""
+    if state.screens is not state.tests:
+        weakest = sorted(
+            state.members, key=lambda f: state.latest[f].log_p if f in state.latest else 0, reverse=True
+        )
+        yield from (
+            state.move(None, f)
+            for f in map(state.support, weakest)
+            if f.log_p > USELESS and not state.passes(f)
+        )
+    held = sorted(map(state.support, state.members), key=strength, reverse=True)
+    yield from (state.move(None, finding) for finding in held if not state.passes(finding))
+
+
+def swaps(state: State) -> Moves:
+    """A rival takes the place of a member that it makes redundant, if it adds to the member or far outdoes it."""
+    bar = log(state.threshold(1, 0))
+    for member in state.members:
+        others, rivals = without(state.subset, member), state.rivals(member)
+        if not rivals:
+            continue
+        (own,) = state.screens(others, [(member,)])
+        better = [pair for pair in rivals if pair[1].log_p < bar or pair[0].log_p < own.log_p - SIMPLER]
+        for alone, beside in sorted(better, key=lambda pair: pair[0].log_p + pair[1].log_p)[:MOST_RIVALS]:
+            new, held = state.entry(others, alone.features), state.support(member)
+            if not state.passes(new):
+                continue
+            adds = beside.log_p < bar and state.tests(state.subset, [new.features])[0].log_p < bar
+            if adds or new.log_p < held.log_p - SIMPLER:
+                redundant = state.tests(others + new.features, [(member,)])[0].log_p > bar
+                yield state.move(new, held) if redundant else None
+
+
+def _team(state: State, member: int) -> Subset:
+    return tuple(alone.features[0] for alone, _ in state.rivals(member)[:MOST_IN_TEAM])
+
+
+def teams(state: State) -> Moves:
+    """A member that sums up several features hides each of them, but not all of them together."""
+    found = [team for member in state.members if len(team := _team(state, member)) > 1]
+    for screen in sorted(filter(state.passes, state.screens(state.subset, found)), key=strength):
+        if state.passes(team := state.entry(state.subset, screen.features)):
+            yield state.move(team)
+
+
+def exchanges(state: State) -> Moves:
+    """A total, less the parts that do not matter, tells as much as the parts that do. The fewer features win."""
+    if len(state.members) < 3:
+        return
+    total = max(state.members, key=lambda member: state.support(member).gain)
+    others, team = without(state.subset, total), _team(state, total)
+    if len(team) < 2 or state.passes(state.screens(others + team, [(total,)])[0]):
+        return
+    wider = others + team
+    needed = tuple(
+        f for f in wider if f in state.keep or state.passes(state.screens(without(wider, f), [(f,)])[0])
+    )
+    leaving, arriving = without(state.subset, *needed), without(needed, *others)
+    if 0 < len(arriving) < len(leaving) and not any(map(state.passes, state.screens(needed, zip(leaving)))):
+        new = state.entry(without(needed, *arriving), arriving)
+        yield state.move(new, *map(state.support, leaving)) if state.passes(new) else None
+
+
+def partners(suspects: Suspects, state: State) -> Moves:
+    """Suspects enter if the last is significant given the rest, at a level split among all such sets."""
+    outside = tuple(finding.features[0] for finding in state.outsiders())
+    if len(outside) < 2 or state.room < 2:
+        return
+    for *rest, last in (map(int, features) for features in suspects(state.subset, outside)):
+        (found,) = state.tests((*state.subset, *rest), [(last,)])
+        level = (
+            JOINT_SHARE / 2 * state.threshold(comb(len(outside), min(len(rest) + 1, 3)), len(state.members))
+        )
+        if state.passes(found := state.entering(evolve(found, features=(*rest, last), level=level))):
+            yield state.move(found)
+
+
+def near_misses(state: State) -> Moves:
+    """An outsider that nearly passes enters with another, if each is significant given the other."""
+    near = (f for f in state.outsiders() if f.level and f.log_p < log(f.level) + NEAR_MISS and state.room > 1)
+    for first in islice(near, MOST_NEAR_MISSES):
+        base = state.subset + first.features
+        second = min(state.screens(base, zip(without(state.free, *base))), key=strength, default=None)
+        if second and state.passes(second):
+            second = state.entry(base, second.features)
+            second = evolve(second, level=second.level / MOST_NEAR_MISSES)
+            if state.passes(second) and state.passes(
+                state.entry(state.subset + second.features, first.features)
+            ):
+                yield state.move(evolve(second, features=first.features + second.features))

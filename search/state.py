@@ -1,0 +1,117 @@
+"""Where a stepwise search stands, and what it knows of each feature there."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import log
+
+from attrs import define, evolve, field, frozen
+
+from search.findings import Finding, Findings, Threshold, strength
+from search.step import Step, Subset
+
+CLOSE = log(5)  # a candidate whose screen misses its level by less is still tested
+MOST_CONTENDERS = 200  # that are tried in each member's place
+
+
+@frozen
+class Decision(Step):
+    """A step with the finding behind it. Its score is the sum of the gains so far."""
+
+    finding: Finding = field(kw_only=True)
+
+
+def without(subset: Subset, *features: int) -> Subset:
+    gone = set(features)
+    return tuple(f for f in subset if f not in gone)
+
+
+@define
+class State:
+    """The subset held, the limits on it, and the tests. `screens` is `tests` where there is no quicker form."""
+
+    tests: Findings
+    screens: Findings
+    threshold: Threshold
+    free: Subset
+    keep: Subset
+    most: int
+    min_gain: float
+    subset: Subset
+    score: float = 0.0
+    latest: dict[int, Finding] = field(factory=dict)  # each feature's last finding, on whatever base
+    contenders: dict[int, float] = field(
+        factory=dict
+    )  # the best log p-value of whatever has been significant
+    _exits: Counter[int] = field(factory=Counter)
+    _made: set[tuple[frozenset[int], Subset]] = field(factory=set)
+
+    @property
+    def members(self) -> Subset:
+        """Those that may leave."""
+        return without(self.subset, *self.keep)
+
+    @property
+    def room(self) -> int:
+        return self.most - len(self.subset)
+
+    def passes(self, finding: Finding) -> bool:
+        return finding.significant and finding.gain >= self.min_gain
+
+    def entering(self, finding: Finding) -> Finding:
+        """Each time that a feature leaves, the level for its return is squared. So the search ends."""
+        exits = max(self._exits[feature] for feature in finding.features)
+        return evolve(finding, level=finding.level**2**exits) if exits else finding
+
+    def entry(self, base: Subset, features: Subset) -> Finding:
+        """The test of features that would enter on a base."""
+        return self.entering(self.tests(base, [features])[0])
+
+    def screened(self, features: Iterable[int]) -> list[Finding]:
+        """Some outsiders on the subset, the strongest first."""
+        findings = sorted(map(self.entering, self.screens(self.subset, zip(features))), key=strength)
+        self.latest.update((finding.features[0], finding) for finding in findings)
+        for finding in filter(self.passes, findings):
+            self.contend(finding)
+        return findings
+
+    def contend(self, finding: Finding) -> None:
+        for feature in finding.features:
+            self.contenders[feature] = min(finding.log_p, self.contenders.get(feature, 0))
+
+    def outsiders(self) -> list[Finding]:
+        return self.screened(without(self.free, *self.subset))
+
+    def tested(self, screen: Finding) -> Finding:
+        """The test of a screened outsider if it may pass; otherwise its screen."""
+        if not screen.level or screen.log_p > log(screen.level) + CLOSE:
+            return screen
+        self.latest[screen.features[0]] = self.entry(self.subset, screen.features)
+        return self.latest[screen.features[0]]
+
+    def support(self, member: int) -> Finding:
+        """The test of a member given the others."""
+        self.latest[member] = self.tests(without(self.subset, member), [(member,)])[0]
+        return self.latest[member]
+
+    def rivals(self, member: int) -> list[tuple[Finding, Finding]]:
+        """Outsiders whose evidence is mostly the member's: the screen of each in its place, and beside it."""
+        names = sorted(self.contenders.keys() - set(self.subset), key=lambda f: (self.contenders[f], f))
+        found = self.screens(without(self.subset, member), zip(names[:MOST_CONTENDERS]))
+        alone = sorted(filter(self.passes, found), key=strength)
+        beside = self.screens(self.subset, [finding.features for finding in alone])
+        return [(part, full) for part, full in zip(alone, beside, strict=True) if full.gain < part.gain / 2]
+
+    def move(self, entering: Finding | None, *leaving: Finding) -> Decision | None:
+        """The move, if there is room. One of several features is made from any subset only once."""
+        added, removed = entering.features if entering else (), tuple(f.features[0] for f in leaving)
+        subset, key = without(self.subset, *removed) + added, (frozenset(self.subset), added + removed)
+        if (added and len(subset) > self.most) or (len(key[1]) > 1 and key in self._made):
+            return None
+        score = self.score + (entering.gain if entering else 0) - sum(finding.gain for finding in leaving)
+        return Decision(subset, score, added, removed, finding=entering or leaving[0])
+
+    def make(self, step: Decision) -> None:
+        self._made.add((frozenset(self.subset), step.added + step.removed))
+        self._exits.update(step.removed)
+        self.contenders.update((feature, self.contenders.get(feature, 0)) for feature in step.added)
+        self.subset, self.score = step.subset, step.score
