@@ -100,10 +100,10 @@ def exchanges(state: State) -> Moves:
     others, team = without(state.subset, total), _team(state, total)
     if len(team) < 2 or state.passes(state.screens(others + team, [(total,)])[0]):
         return
-    wider = others + team
-    needed = tuple(
-        f for f in wider if f in state.keep or state.passes(state.screens(without(wider, f), [(f,)])[0])
-    )
+    needed = others + team
+    for feature in without(team + others, *state.keep):
+        if not state.passes(state.screens(without(needed, feature), [(feature,)])[0]):
+            needed = without(needed, feature)
     leaving, arriving = without(state.subset, *needed), without(needed, *others)
     if 0 < len(arriving) < len(leaving) and not any(map(state.passes, state.screens(needed, zip(leaving)))):
         new = state.entry(without(needed, *arriving), arriving)

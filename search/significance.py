@@ -101,8 +101,8 @@ def stepwise(
 
     The moves, in order of preference: add the most significant outsider; drop a member that no longer is
     significant; swap a member for a rival; add a member's rivals together; exchange members for fewer others; add suspects together. Each time that
-    a feature leaves, the level for its return is squared. No p-value counts as less than 1e-304, so at a level of
-    0.05 or less no feature enters more than eight times, and the search ends.
+    a feature leaves again, the level for its return is squared. No p-value counts as less than 1e-304, so at a level of
+    0.05 or less no feature enters more than nine times, and the search ends.
 
     Args:
         test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition.

@@ -58,9 +58,9 @@ class State:
         return finding.significant and finding.gain >= self.min_gain
 
     def entering(self, finding: Finding) -> Finding:
-        """Each time that a feature leaves, the level for its return is squared. So the search ends."""
+        """Each time that a feature leaves again, the level for its return is squared. So the search ends."""
         exits = max(self._exits[feature] for feature in finding.features)
-        return evolve(finding, level=finding.level**2**exits) if exits else finding
+        return evolve(finding, level=finding.level**2 ** (exits - 1)) if exits > 1 else finding
 
     def entry(self, base: Subset, features: Subset) -> Finding:
         """The test of features that would enter on a base."""

@@ -24,6 +24,7 @@ class Screened(NamedTuple):
     sums: list[Sums | None]
     room: list[float]
     rows: float
+    candidates: int
 
 
 class Along(NamedTuple):
@@ -104,7 +105,7 @@ class Screen:
         scores, spare = candidates.fit.scores, max(candidates.fit.model.spare, 1)
         sums = [each.sums(candidates) if each.order in scores else None for each in self.statistics]
         known = (each.order in scores and scores[each.order].known for each in self.statistics)
-        return Screened(sums, [KNOWN if each else spare for each in known], spare)
+        return Screened(sums, [KNOWN if each else spare for each in known], spare, len(candidates.starts))
 
 
 @frozen(eq=False)
@@ -119,7 +120,11 @@ class Measure:
 
     def run(self) -> list[Along]:
         guarded = self.given.guarded(self.candidate)
-        return [self._along(guarded[response], slopes) for response, slopes in self.slopes.items()]
+        return [
+            self._along(guarded[response], slopes)
+            for response, slopes in self.slopes.items()
+            if self.statistic.order in guarded[response].candidate.fit.scores
+        ]
 
     def _along(self, guarded: Guarded, slopes: Array) -> Along:
         fit = guarded.candidate.fit

@@ -41,6 +41,7 @@ def pooled(blocks: Sequence[list[Screened]]) -> list[Screened]:
             [_added([block.sums[s] for block in each]) for s in range(len(each[0].sums))],
             np.minimum(np.sum([block.room for block in each], axis=0), KNOWN).tolist(),
             sum(block.rows for block in each),
+            each[0].candidates,
         )
         for each in zip(*blocks, strict=True)
     ]
@@ -72,22 +73,26 @@ class Table:
     rows: float
 
     @classmethod
-    def of(cls, responses: list[Screened]) -> "Table":
+    def of(cls, responses: list[Screened]) -> "Table | None":
+        """None if the base leaves nothing to explain."""
         cells, rooms, labels = [], [], []
-        for statistic, first in enumerate(responses[0].sums):
+        for statistic in range(len(responses[0].sums)):
             present = {
                 r: sums for r, each in enumerate(responses) if (sums := each.sums[statistic]) is not None
             }
-            if first is None:
+            if not present:
                 continue
+            lead, first = next(iter(present.items()))
             totals = [(r, (1 - POOLED) / len(present), sums.totals()) for r, sums in present.items()]
             together = sum(total for *_, total in totals)
-            totals = [(0, 1.0, together)] if len(totals) == 1 else [(-1, POOLED, together), *totals]
+            totals = [(lead, 1.0, together)] if len(totals) == 1 else [(-1, POOLED, together), *totals]
             for response, share, (chi2, df) in totals:
                 more = np.where(first.views.nested, df > np.roll(df, 1, axis=1), df > 0)
                 cells.append(np.stack([chi2, df, share * first.views.shares * more]))
-                rooms.append(responses[0].room[statistic])
+                rooms.append(responses[lead].room[statistic])
                 labels += [(statistic, view, response) for view in range(df.shape[1])]
+        if not cells:
+            return None
         chi2, df, shares = np.concatenate(cells, axis=2)
         log_share = np.log(shares / (shares.sum(axis=1, keepdims=True) + 1e-300) + 1e-300)
         room = np.repeat(rooms, [each.shape[2] for each in cells])
@@ -117,7 +122,11 @@ def gain(share: Array, df: Array, rows: float, known: Array) -> Array:
 def screened(blocks: Sequence[list[Screened]]) -> Evidence:
     """The evidence of each candidate's best view, taking its sums for normal and its fit for right."""
     table = Table.of(pooled(blocks) if len(blocks) > 1 else blocks[0])
-    return table.evidence(table.ranks().argmin(axis=1))
+    return (
+        table.evidence(table.ranks().argmin(axis=1))
+        if table
+        else Evidence(*np.zeros((2, blocks[0][0].candidates)))
+    )
 
 
 def examined(
@@ -130,7 +139,8 @@ def examined(
     """
     tasks = (Screen(given, [candidate], statistics, guarded=True) for given, candidate in blocks)
     responses = pooled([batches[0] for batches in run(map, tasks)])
-    table = Table.of(responses)
+    if not (table := Table.of(responses)):
+        return 0.0, 0.0
     ranks = table.ranks()[0]
     order = np.argsort(ranks, kind="stable")
     best_of_each = order[np.sort(np.unique(table.labels[order, 0], return_index=True)[1])][:MOST_EXAMINED]

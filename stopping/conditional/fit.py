@@ -73,6 +73,8 @@ class Fit:
 
     def under(self, model: Model) -> "Fit":
         """The same scores, less what another model of the base explains of them."""
+        if not self.scores:
+            return evolve(self, model=model)
         used = model.metric.used
         values = np.stack([score.values for score in self.scores.values()])
         values = model.span.residual(values if used is None else values * used)

@@ -78,7 +78,10 @@ class ConditionalTest:
         held, outside = tuple(sorted(self._subset(base))), self._subset(candidates)
         features, scan = self._blocks[0].features, self.scan(len(outside))
         fits = [
-            fit for part in range(len(self._parts)) for fit in self._given(0, part, (held, None)).fits[::-1]
+            fit
+            for part in range(len(self._parts))
+            for fit in self._given(0, part, (held, None)).fits[::-1]
+            if LOCATION in fit.scores
         ]
         tasks = (task for fit in fits[:SCANNED_RESPONSES] for task in scans(fit, features, outside, scan))
         return best_of(run(self._map, tasks))

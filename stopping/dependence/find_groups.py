@@ -23,7 +23,7 @@ SUSPICIOUS, CONFIRMED = 3.0, 2.0  # normal scores of the offsets in y, before an
 HARMFUL = 0.15  # a smaller rise in variance is within the margin of the test
 # A rounded measurement repeats too, and any misfit gives its equal values a little correlation. So a number
 # that no other column is constant with must show these intraclass correlations, in a column and in y.
-LONE_COLUMN, LONE_TARGET = 0.2, 0.05
+LONE_COLUMN, LONE_TARGET = 0.2, 0.1
 SPARSE = 10.0  # the kurtosis of a column so rarely set that its intraclass correlation means nothing
 MOST_TRIED, MOST_GROUPINGS = 3, 2
 TARGET = -1  # y as a column
@@ -124,7 +124,9 @@ def _confirmed(table: Sample, column: int, labels: Indices, known: list[Grouped]
         residual = sample.beyond(residual, sample.X[column])
     correlation = 1 - 1 / (1 + float(groups.variance_ratio(residual)))
     harm = (groups.typical_size - 1) * correlation * _column_correlation(sample, column)
-    clear = groups.z(residual) > CONFIRMED and not (lone and correlation < LONE_TARGET)
+    clear = groups.z(residual) > CONFIRMED and not (
+        lone and (correlation < LONE_TARGET or groups.z(residual) < SUSPICIOUS)
+    )
     return found if clear and harm > HARMFUL else []
 
 

@@ -80,7 +80,10 @@ def _orders(table: Sample, groups: list[Grouped]) -> Iterator[Series]:
                     continue  # the series is one of groups
             order = Series(clock=clock, units=runs, column=column)
             earlier = order.timeline(n).earlier(1)
-            if not any(np.array_equal(earlier, other) for other in seen):
+            inside = runs is None and any(np.mean(g.labels[earlier] == g.labels) > 0.5 for g in groups)
+            if not (
+                inside or any(np.array_equal(earlier, other) for other in seen)
+            ):  # else it is one for each unit
                 seen.append(earlier)
                 yield order
 
@@ -179,12 +182,17 @@ def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool)
         pilot.drifting(y, tied(evolve(order, cycles=cycles))),
     )
     lead = (drifting.cost - explained.cost) / pilot.penalty
-    doubtful = sum(lags_of(drifting.noise)) > PERSISTENT and not _holds_lags(sample, order)
+    doubtful = sum(lags_of(drifting.noise)) > PERSISTENT and not (
+        _holds_lags(sample, order) or _has_sort_key(sample)
+    )
     whole = evolve(whole, column=_counter(sample, order))
     if lead < (CLEARLY if doubtful else -CLEARLY):
         return evolve(whole, ar=lags_of(drifting.noise), cycles=cycles)
     ar = np.array(lags_of(explained.noise))
-    if declared or (n * ar @ ar > MATERIAL and ar.max() > LEAST_LAG):
+    in_units = (
+        order.units is not None and _z(explained.residual, order.timeline(n).earlier(1), groups) > SUSPICIOUS
+    )
+    if declared or in_units or (n * ar @ ar > MATERIAL and ar.max() > LEAST_LAG):
         return evolve(whole, ar=ar, trend=False)
     return Independent(order="explained")
 
@@ -197,6 +205,22 @@ def _counter(sample: Sample, order: Series) -> int | None:
     rising = np.flatnonzero((columns.line >= columns.line[:, earlier]).all(axis=1) & ~columns.category)
     moving = [j for j in rising.tolist() if (columns.line[j] > columns.line[j, earlier]).any()]
     return max(filter(sample.is_lattice, moving), key=columns.distinct.__getitem__, default=None)
+
+
+def _has_sort_key(sample: Sample) -> bool:
+    """Whether a column moves one way through the file, in steps as uneven as those between sorted draws."""
+    steps = np.diff(sample.X[sample.pilot.columns.distinct > len(sample) / 2])
+    steps = np.abs(steps[(steps >= 0).all(axis=1) | (steps <= 0).all(axis=1)])
+    return bool((steps.std(axis=1) > 0.9 * steps.mean(axis=1)).any())
+
+
+def is_stretch(table: Sample, grouping: Grouped) -> bool:
+    """Whether groups are only successive stretches of a finer series, as years are of quarters."""
+    if {*table.times, *table.clocks}.isdisjoint(grouping.columns) or (np.diff(grouping.labels) < 0).any():
+        return False
+    sample, order, groups = _part(table, Series(units=grouping.labels), [grouping])
+    moving = sample.pilot.columns.distinct > len(sample) / 2
+    return _drifts(sample.lines[moving], order.timeline(len(sample)).earlier(1), groups)
 
 
 def _holds_lags(sample: Sample, order: Series) -> bool:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from stopping.arrays import Array, standardised
 from stopping.dependence.find_groups import groupings
-from stopping.dependence.find_series import FEWEST_ROWS, series
+from stopping.dependence.find_series import FEWEST_ROWS, is_stretch, series
 from stopping.dependence.noise import autocorrelations
 from stopping.dependence.rows import Grouped, Independent, Places, Rows, Series
 from stopping.dependence.sample import Sample
@@ -57,7 +57,7 @@ def infer_rows(
     if len(outcome) < FEWEST_ROWS or not len(table):
         return found
     layout = (tuple(map(int, columns)) for columns in (categorical, times, clocks, coordinates))
-    sample = Sample(table, outcome.values, outcome.values, *layout)
+    sample = Sample(table, outcome.values, *layout)
     for response in _responses(outcome):
         found = _tied(evolve(sample, y=response), known, series)
         if found != (known[0] if known else Independent()):
@@ -73,22 +73,10 @@ def _responses(outcome: Outcome) -> Iterator[Array]:
 
 
 def _tied(table: Sample, known: list[Grouped], declared: bool) -> Rows:
-    return _nested(table, groupings(table, known), known, declared)
-
-
-def _are_stretches(rows: Grouped) -> bool:
-    """Whether groups are only successive stretches of one series, as years are of quarters."""
-    in_time = isinstance(rows.within, Series) and isinstance(rows.between, Series)
-    return in_time and bool((np.diff(rows.labels) >= 0).all())
-
-
-def _nested(table: Sample, groups: list[Grouped], known: list[Grouped], declared: bool) -> Rows:
+    groups = [each for each in groupings(table, known) if each in known or not is_stretch(table, each)]
     rows = _ordered(table, groups, declared)
     for grouping in reversed(groups):
         rows = evolve(grouping, within=rows, between=_between(table, grouping))
-        if grouping not in known and _are_stretches(rows):
-            others = [other for other in groups if other is not grouping]
-            return _nested(table, others, others, declared)
     return rows
 
 
@@ -120,7 +108,6 @@ def _between(table: Sample, grouping: Grouped) -> Rows:
             table,
             X=X,
             y=groups.means(table.y),
-            raw=groups.means(table.raw),
             times=times,
             clocks=clocks,
             coordinates=places,

@@ -19,11 +19,10 @@ SMOOTH = 12  # basis functions that take out a column's own effect
 
 @frozen(eq=False)
 class Sample:
-    """The arguments of `infer_rows`, with `X` as columns by rows, one response as `y`, and the target as `raw`."""
+    """The arguments of `infer_rows`, with `X` as columns by rows, and one response as `y`."""
 
     X: Array
     y: Array
-    raw: Array
     categorical: tuple[int, ...] = ()
     times: tuple[int, ...] = ()
     clocks: tuple[int, ...] = ()
@@ -33,11 +32,7 @@ class Sample:
         return len(self.y)
 
     def take(self, rows: Indices) -> "Sample":
-        return (
-            self
-            if len(rows) == len(self)
-            else evolve(self, X=self.X[:, rows], y=self.y[rows], raw=self.raw[rows])
-        )
+        return self if len(rows) == len(self) else evolve(self, X=self.X[:, rows], y=self.y[rows])
 
     @cached_property
     def head_rows(self) -> Indices:

@@ -6,11 +6,10 @@ import numpy as np
 from attrs import evolve, frozen
 
 from stopping.arrays import Array, Indices
-from stopping.dependence.noise import Inflation, Neighbours, Sum, bartlett, clustered, filtered
+from stopping.dependence.noise import Inflation, Neighbours, Sum, bartlett, filtered
 
 MOST_LAGS = 12  # of the autoregression
 BARTLETT_LAGS = 40  # over which what it leaves is measured
-STRETCHES = 16  # whose sums show dependence of still longer range (the method of batch means)
 SMOOTHINGS = (0, 0.2, 0.4, 0.55, 0.7, 0.8)  # θ of a local level
 UNIT_ROOT = 8.0  # about the 5% point of Dickey and Fuller's likelihood ratio, with a constant
 DAY = 86_400.0
@@ -66,6 +65,11 @@ class Timeline:
         windows = np.vstack([centred, centred[self.earlier(most)]])[:, self.position >= most]
         gram, n = windows @ windows.T + 1e-12 * np.eye(most + 1), windows.shape[1]
 
+        if (
+            runs := np.count_nonzero(self.position == 0)
+        ) > 1:  # put back what taking out their means took (Nickell)
+            gram += gram[0, 0] / max(len(residual) / runs - 1, 1)
+
         def deviance(ar: Array) -> float:
             weights = np.r_[1, -ar]
             return float(n * np.log(max(weights @ gram[: len(weights), : len(weights)] @ weights, 1e-12)))
@@ -101,9 +105,8 @@ class Serial:
         return rows
 
     def inflation(self, total: Sum) -> Inflation:
-        neighbours, place = self.timeline.neighbours, self.timeline.place
-        modelled = bartlett(total, neighbours, 2 * np.linspace(1, 0.5, len(neighbours)))
-        return clustered(total, place * STRETCHES // len(place), modelled)
+        neighbours = self.timeline.neighbours
+        return bartlett(total, neighbours, 2 * np.linspace(1, 0.5, len(neighbours)))
 
     def refitted(self, residual: Array) -> "Serial":
         return self if self.fixed else evolve(self, ar=self.timeline.autoregression(residual))

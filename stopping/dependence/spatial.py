@@ -11,11 +11,10 @@ import numpy as np
 from attrs import evolve, frozen
 
 from stopping.arrays import Array, Indices
-from stopping.dependence.noise import Inflation, Neighbours, Sum, bartlett, clustered, filtered
+from stopping.dependence.noise import Inflation, Neighbours, Sum, bartlett, filtered
 
 PARENTS = 12
 NEIGHBOURS = 24  # over which what the filter leaves is measured
-REGION_SPLITS = 4  # halvings of the map, to regions whose sums show dependence of still longer range
 LIKELIHOOD_ROWS = 300
 # Smooth or rough; the range, in distances to the farthest parent; and the share of variance in the nugget.
 COVARIANCES = list(product((False, True), (0.4, 1.2, 4.0, 12.0), (0.002, 0.02, 0.1, 0.35, 0.7)))
@@ -38,15 +37,6 @@ class Map:
     @cached_property
     def neighbours(self) -> Neighbours:
         return nearest(self.points, min(NEIGHBOURS, len(self.points) // 8 + 1))
-
-    @cached_property
-    def regions(self) -> Indices:
-        n = len(self.points)
-        regions = np.zeros(n, np.intp)
-        for split in range(REGION_SPLITS):
-            order = np.lexsort((self.points[:, split % self.points.shape[1]], regions))
-            regions[order] = np.arange(n) * 2 ** (split + 1) // n
-        return regions
 
     @cached_property
     def parents(self) -> Neighbours:
@@ -126,7 +116,7 @@ class Spatial:
 
     def inflation(self, total: Sum) -> Inflation:
         neighbours = self.map.neighbours
-        return clustered(total, self.map.regions, bartlett(total, neighbours, np.ones(len(neighbours))))
+        return bartlett(total, neighbours, np.ones(len(neighbours)))
 
     def refitted(self, residual: Array) -> "Spatial":
         best = self.map.likeliest(residual)

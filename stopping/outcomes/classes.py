@@ -16,6 +16,10 @@ from stopping.outcomes.protocol import LOCATION, Part, Score, Setting, finite_co
 from stopping.regression.model import Model
 
 MOST_CLASSES = 40  # each costs a fit, so the rarest beyond these count as one
+# No row is quite certain, and all together have this much variance at least. Else one row that a separated
+# model calls impossible would outweigh all others.
+PRIOR_INFORMATION = 0.1
+SEPARATED = 0.3  # a smaller sum of absolute residuals leaves nothing to explain
 LARGEST_LOGIT = 25.0
 
 
@@ -69,12 +73,15 @@ class Binary:
 
     def moments(self, index: Array, weights: Array | None) -> tuple[Array, Array]:
         mean = _probability(index)
-        return (self.events - mean) * self.at_risk, mean * (1 - mean) * self.at_risk + 1e-200
+        return (self.events - mean) * self.at_risk, _variance(mean) * self.at_risk + 1e-200
 
     def fitted(self, setting: Setting) -> tuple[Model, dict[int, Score]]:
         start = np.array([logit(self.rate)])
         model = setting.adjust(Model.likelihood(self.moments, setting.design, setting.metric, start))
-        cumulant = partial(_cumulant, _probability(model.index), self.at_risk)
+        mean = _probability(model.index)
+        if np.abs(self.events - mean) @ self.at_risk < SEPARATED:
+            return model, {}
+        cumulant = partial(_cumulant, mean, self.at_risk)
         return model, {LOCATION: Score(model.residual, True, cumulant)}
 
 
@@ -82,7 +89,11 @@ def _probability(index: Array) -> Array:
     return expit(index.clip(-LARGEST_LOGIT, LARGEST_LOGIT))
 
 
+def _variance(mean: Array) -> Array:
+    return np.maximum(mean * (1 - mean), PRIOR_INFORMATION / len(mean))
+
+
 def _cumulant(mean: Array, at_risk: Mask, x: Array) -> Array:
     """Σ log(1 − μ + μ eᵗ) − μt, at t = x / √(μ(1 − μ))."""
-    t = (x * (at_risk / np.sqrt(mean * (1 - mean)))).clip(-600, 600)
+    t = (x * (at_risk / np.sqrt(_variance(mean)))).clip(-600, 600)
     return np.log1p(mean * np.expm1(t)).sum(axis=-1) - t @ mean

@@ -84,7 +84,7 @@ class Continuous:
         target, model = self._best_fit(setting)
         n, metric = len(target), model.metric
         if mean_square(model.residual) < EXACT:
-            return model, {LOCATION: Score(np.zeros(n))}
+            return model, {}
         scale = np.ones(n) if model.scale is None else model.scale
         basis = setting.basis
         if len(basis.values):

@@ -95,7 +95,7 @@ class Response(Protocol):
         """The same on some rows."""
 
     def fitted(self, setting: Setting) -> tuple[Model, Mapping[int, Score]]:
-        """Its model on a base, and its scores by order: `LOCATION`, and any others."""
+        """Its model on a base, and its scores by order; none if the base explains all."""
 
 
 @frozen(eq=False)
