@@ -13,7 +13,7 @@ from search.step import Subset
 Suspects = Callable[[Subset, Subset], Iterable[Sequence[int]]]
 Moves = Iterator[Decision | None]
 
-JOINT_SHARE = 0.1  # of the threshold, for features that enter together
+JOINT_SHARE = 0.25  # of the threshold, for features that enter together
 SHORTLIST = 12  # candidates that are screened again after a move, before all of them are
 MOST_COMPARED = 3  # tested candidates, of which the best enters
 USELESS = log(0.05)  # a member above this log p-value leaves before the others are looked at

@@ -8,8 +8,8 @@ import numpy as np
 from attrs import evolve, field, frozen, validators
 from numpy.typing import ArrayLike, NDArray
 
-from stopping.checks import whole
 from stopping.arrays import Indices
+from stopping.checks import whole
 from stopping.dependence.rows import Independent, Rows
 
 Subset = tuple[int, ...]

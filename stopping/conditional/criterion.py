@@ -12,6 +12,8 @@ from attrs import field, frozen
 from stopping.arrays import Array, Indices, Subset, standardised
 from stopping.conditional.misfit import Guarded
 from stopping.conditional.tails import Pearson
+from stopping.dependence.noise import autocorrelations
+from stopping.dependence.spatial import nearest
 from stopping.regression.columns import Features
 from stopping.regression.span import Span
 from stopping.trial import Bind
@@ -24,6 +26,7 @@ STRONG = -25.0  # a log p-value from the regressions that needs no second opinio
 ROUGH_SHUFFLES, FINE_SHUFFLES = 48, 1500
 CLOSE_CALL = 2.5, 9.0  # normal scores by the rough null, between which the fine one is needed
 MOST_EXPLAINED = 0.7  # of a candidate's variance, beyond which its residual may be mostly misfit
+NEIGHBOURS, RESEMBLES = 6, 2.0
 UNEVEN = 14.0  # the squared t statistic at which the size of a residual counts as following the base
 
 
@@ -78,10 +81,19 @@ class JointCriterion:
             uneven = unevenness.max() > UNEVEN or fit.model.metric.used is not None
             if uneven or residual.var() < 1 - MOST_EXPLAINED or not self._smooth([column])[0]:
                 return 0.0, 0.0
+        if base and self._follows(base, residual[self.rows]):
+            return 0.0, 0.0
         score, null = self._scores(base, residual[None, self.rows]), self._null(base, ROUGH_SHUFFLES)
         if CLOSE_CALL[0] < null.z(score)[0] < CLOSE_CALL[1]:
             null = self._null(base, FINE_SHUFFLES)
         return max(float(score[0] - null.mean), 0.0), float(null.log_p(score)[0])
+
+    def _follows(self, base: Subset, residual: Array) -> bool:
+        """Whether rows that are near in the base have like residuals, by Moran's I, as when both drift or repeat."""
+        jitter = 1e-6 * np.random.default_rng(0).random(len(self.y))
+        neighbours = nearest((self._inputs(base) + jitter).T, NEIGHBOURS)
+        moran = autocorrelations(standardised(residual), neighbours).mean() * np.sqrt(neighbours.size / 2)
+        return bool(moran > RESEMBLES)
 
     def _columns(self, features: Subset) -> list[int]:
         return [column for feature in features for column in self.features.groups[feature]]

@@ -13,7 +13,8 @@ from stopping.conditional.adjustment import Adjustment, BasisRegression
 from stopping.conditional.blocks import Given, Screen
 from stopping.conditional.criterion import JointCriterion
 from stopping.conditional.evidence import Evidence, Map, examined, run, screened
-from stopping.conditional.layout import Block, Roles
+from stopping.conditional.layout import Block
+from stopping.conditional.roles import Role, Roles, Setting
 from stopping.conditional.statistics import STATISTICS, Statistic
 from stopping.conditional.suspects import Scan, best_of, scans
 from stopping.conditional.tails import Saddlepoint, Tail
@@ -30,7 +31,6 @@ SETTLED = -100.0  # a log p-value that more rows, or other parts of the outcome,
 CACHE_BYTES = 100e6  # of fits
 SCANNED_RESPONSES = 4
 
-Setting = tuple[Subset, int | None]  # a base, and the column that is exempt on it
 Judge = Callable[[int, Setting, list[Subset], int], Array]
 
 
@@ -80,7 +80,7 @@ class ConditionalTest:
         fits = [
             fit
             for part in range(len(self._parts))
-            for fit in self._given(0, part, (held, None)).fits[::-1]
+            for fit in self._given(0, part, (held, Role())).fits[::-1]
             if LOCATION in fit.scores
         ]
         tasks = (task for fit in fits[:SCANNED_RESPONSES] for task in scans(fit, features, outside, scan))
@@ -153,8 +153,7 @@ class ConditionalTest:
 
     def _statistics_for(self, setting: Setting) -> tuple[Statistic, ...]:
         """The spread of a series changes with time by itself, as where it starts. So its clock must move the mean."""
-        of_clock = setting[1] in self._roles.clocks
-        return tuple(each for each in self._statistics if each.order == LOCATION or not of_clock)
+        return tuple(each for each in self._statistics if each.order == LOCATION or not setting[1].is_clock)
 
     def _for_criterion(self, part: int, base: Subset, additions: list[Subset], found: Array) -> Indices:
         """Charge the criterion's share of alpha where it applies, and say where it may still matter."""
@@ -234,13 +233,21 @@ def conditional_test(
     blocks = Block.each(
         Features(columns, trial.groups), rows, parts, _weights(weights, len(outcome)), trial.seed
     )
+    first = blocks[0]
     plain = type(rows) is Independent and len(blocks) == 1 and blocks[0].weights is None
     response = parts[0].responses[0]
     joint = None
     if plain and isinstance(response, Continuous) and not parts[-1].target:
         joint = JointCriterion.of(bind, blocks[0].features, response.plain, trial.seed)
     return ConditionalTest(
-        blocks, Roles.of(blocks[0]), parts, adjustment, tuple(statistics), tail, joint, map
+        blocks,
+        Roles.of(first.features, first.rows, (noises[0] for noises in first.noises)),
+        parts,
+        adjustment,
+        tuple(statistics),
+        tail,
+        joint,
+        map,
     )
 
 

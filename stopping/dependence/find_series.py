@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import evolve
 
-from stopping.arrays import Array, Indices, by_first_appearance, quantiles
+from stopping.arrays import Array, Indices, by_first_appearance, quantiles, strongest
 from stopping.dependence.find_sorting import sorted_by_target
 from stopping.dependence.noise import Neighbours, autocorrelations
 from stopping.dependence.pilot import lags_of
@@ -24,6 +24,8 @@ SHORT_LAGS = 4
 SUSPICIOUS = 3.0  # the normal score of an autocorrelation in y that is worth a pilot fit
 MOST_COUNTERS, MOST_TRIED = 20, 2
 CLEARLY = 2  # penalties of the pilot fit, by which one reading is simpler than the other
+SPECTRA = 12  # columns in which cycles are sought
+DESIGN_LEVELS = 6
 NAMED = 2  # how much stronger another order must seem, to be tried before that of a time column
 PERSISTENT = 0.5  # the sum of an autoregression that other drifting columns can mimic
 LEAST_LAG = 0.05  # a smaller coefficient adds a tenth to a variance at most
@@ -42,6 +44,8 @@ def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> S
         if z > SUSPICIOUS or declared
     ]
     verdict = Independent()
+    if tried and not (declared or groups) and _is_design(table.head):
+        return Independent(order="explained")
     for _, order in sorted(tried, key=lambda each: -each[0])[:MOST_TRIED]:
         if not (declared or _is_named(table, order)) and sorted_by_target(table.head):
             return Independent(order="sorted")
@@ -49,6 +53,16 @@ def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> S
             return found
         verdict = found
     return verdict
+
+
+def _is_design(sample: Sample) -> bool:
+    """Whether several columns drift, and each is a factor with a few equally common levels, as in a standard order."""
+    columns, neighbours = sample.pilot.columns, Timeline.of(len(sample), None, None).earlier(SHORT_LAGS)
+    drifting = np.flatnonzero(_z(sample.lines, neighbours, []) > 2 * SUSPICIOUS)
+    if len(drifting) < 2 or columns.distinct[drifting].max() > DESIGN_LEVELS:
+        return False
+    counts = (np.unique(sample.X[j], return_counts=True)[1] for j in drifting)
+    return all(each.min() > 0.9 * each.max() for each in counts)
 
 
 def _is_named(table: Sample, order: Series) -> bool:
@@ -78,6 +92,13 @@ def _orders(table: Sample, groups: list[Grouped]) -> Iterator[Series]:
                 runs = _units(table, clock)
                 if runs is None and any(column in grouping.columns for grouping in groups):
                     continue  # the series is one of groups
+            if (
+                clock is not None
+                and not _once_each(clock, units)
+                and _rises(clock, None)
+                and _in_turn(runs, table)
+            ):
+                clock = runs = None  # the file's order is the finer, as with quarters under a column of years
             order = Series(clock=clock, units=runs, column=column)
             earlier = order.timeline(n).earlier(1)
             inside = runs is None and any(np.mean(g.labels[earlier] == g.labels) > 0.5 for g in groups)
@@ -86,6 +107,14 @@ def _orders(table: Sample, groups: list[Grouped]) -> Iterator[Series]:
             ):  # else it is one for each unit
                 seen.append(earlier)
                 yield order
+
+
+def _in_turn(units: Indices | None, table: Sample) -> bool:
+    """Whether y resembles the row before it more than the last row of its unit."""
+    if units is None:
+        return True
+    file, unit = (Timeline.of(len(table), None, runs).earlier(1)[0] for runs in (None, units))
+    return bool(np.abs(table.y - table.y[file]).mean() < np.abs(table.y - table.y[unit]).mean())
 
 
 def _once_each(clock: Array, units: Indices | None) -> bool:
@@ -169,7 +198,8 @@ def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool)
     """
     sample, order, groups = _part(table, whole, groups)
     n, y, pilot = len(sample), sample.target, sample.pilot
-    cycles = spectral_peaks(order.times(n), _within(y, groups))
+    drifts = _z(sample.lines, order.timeline(n).earlier(SHORT_LAGS), groups)
+    cycles = spectral_peaks(order.times(n), _within(y, groups), sample.lines[strongest(drifts, SPECTRA)])
 
     def tied(series: Series) -> Rows:
         rows: Rows = series
@@ -178,21 +208,22 @@ def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool)
         return rows
 
     explained, drifting = (
-        pilot.settled(y, tied(order).noise(y)),
+        pilot.settled(y, tied(evolve(order, trend=False)).noise(y)),
         pilot.drifting(y, tied(evolve(order, cycles=cycles))),
     )
     lead = (drifting.cost - explained.cost) / pilot.penalty
-    doubtful = sum(lags_of(drifting.noise)) > PERSISTENT and not (
+    ar = np.array(lags_of(explained.noise))
+    material = n * ar @ ar > MATERIAL and ar.max() > LEAST_LAG
+    doubtful = (sum(lags_of(drifting.noise)) > PERSISTENT or material) and not (
         _holds_lags(sample, order) or _has_sort_key(sample)
     )
     whole = evolve(whole, column=_counter(sample, order))
     if lead < (CLEARLY if doubtful else -CLEARLY):
         return evolve(whole, ar=lags_of(drifting.noise), cycles=cycles)
-    ar = np.array(lags_of(explained.noise))
     in_units = (
         order.units is not None and _z(explained.residual, order.timeline(n).earlier(1), groups) > SUSPICIOUS
     )
-    if declared or in_units or (n * ar @ ar > MATERIAL and ar.max() > LEAST_LAG):
+    if declared or in_units or material:
         return evolve(whole, ar=ar, trend=False)
     return Independent(order="explained")
 

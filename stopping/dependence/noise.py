@@ -18,6 +18,7 @@ Neighbours = NDArray[
     np.int32
 ]  # ranks by rows: each row's first, second, ... neighbour; itself if it has none
 
+FEWEST_DOF = 5
 LANES = 8  # doubles in a processor's widest register
 CLEAR_EXCESS = 1.5  # standard errors by which clusters must vary too much before they alone are the evidence
 
@@ -130,14 +131,23 @@ def autocorrelations(values: Array, neighbours: Neighbours) -> Array:
     return _autocorrelations(flat, np.ascontiguousarray(neighbours)).reshape(*values.shape[:-1], -1)
 
 
-def bartlett(total: Sum, neighbours: Neighbours, taper: Array) -> Inflation:
-    """1 + Σₖ taperₖ ρₖ(errors) ρₖ(direction), and at least 1.
+def autocorrelated(total: Sum, neighbours: Neighbours, sides: int) -> Inflation:
+    """The larger of two estimates, and at least 1. A neighbour counts for 2 `sides` in time, and for 1 in space.
 
-    This is Bartlett's formula for the correlation of two series and, with neighbours in space, that of
-    Clifford, Richardson and Hémon ("Assessing the significance of the correlation between two spatial processes").
+    One is 1 + sides · Σₖ ρₖ(errors) ρₖ(direction), tapered: Bartlett's formula for the correlation of two series.
+    It is steady, and reaches far. The other is that of Newey and West, 1 + sides · Σₖ (1 − k / L) ρₖ(errors ·
+    direction). It sees when both are disturbed at the same places, and has about 2n / L degrees of freedom.
+    There are fewer where the direction is so smooth that it has few independent pieces.
     """
-    products = autocorrelations(total.errors, neighbours) * autocorrelations(total.direction, neighbours)
-    return Inflation(max(1 + float(products @ taper), 1.0), total.spare)
+    count, n = neighbours.shape
+    of_errors, of_direction = autocorrelations(np.stack([total.errors, total.direction]), neighbours)
+    products = of_errors * of_direction
+    bartlett = sides * products @ np.linspace(1, 0.5, count)
+    taper = np.linspace(1, 0, min(count, int(2 * n ** (1 / 3))) + 2)[1:-1]
+    near = autocorrelations(total.errors * total.direction, neighbours[: len(taper)])
+    newey_west = sides * near @ taper
+    dof = min(total.spare, 2 * n / len(taper), n / (1 + sides * of_direction @ of_direction) / 2 + FEWEST_DOF)
+    return Inflation(1 + max(float(bartlett), float(newey_west), 0.0), dof)
 
 
 def clustered(total: Sum, clusters: Indices, modelled: Inflation) -> Inflation:

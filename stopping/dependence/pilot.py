@@ -6,11 +6,11 @@ The fit and the estimate of the noise take turns, as in iterated feasible genera
 from functools import cached_property
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from stopping.arrays import Array, standardised
 from stopping.dependence.noise import Noise, White
-from stopping.dependence.rows import Grouped, Rows, Series
+from stopping.dependence.rows import Rows
 from stopping.dependence.serial import Serial
 from stopping.dependence.shared import groupings
 from stopping.regression.basis import Basis
@@ -54,20 +54,12 @@ class Pilot:
         metric = Metric(noise.dimensions(n), whiten=None if isinstance(noise, White) else noise.whiten)
         return Dictionary(self.basis, metric, penalty=self.penalty)(Model.linear(y, design, metric))
 
-    def settled(
-        self, y: Array, noise: Noise, cycles: Array | None = None, trends: Array | None = None
-    ) -> Reading:
-        """Starting from this noise. A smooth trend counts as noise, since it may be the start of a random walk."""
-        n = len(y)
-        cycles, trends = (np.empty((0, n)) if terms is None else terms for terms in (cycles, trends))
-        forced = np.vstack([cycles, trends])
+    def settled(self, y: Array, noise: Noise, trends: Array | None = None) -> Reading:
+        """Starting from this noise."""
+        n, forced = len(y), np.empty((0, len(y))) if trends is None else trends
         for _ in range(TURNS):
             model = self.fit(y, noise, forced)
-            residual = y - model.index
-            before, noise = (
-                noise,
-                noise.refitted(residual + model.coefficients[1 + len(cycles) :][: len(trends)] @ trends),
-            )
+            before, noise = noise, noise.refitted(residual := y - model.index)
             if isinstance(noise, Serial) and lags_of(noise) == lags_of(before):
                 break
         lags = lags_of(noise)
@@ -78,9 +70,9 @@ class Pilot:
 
     def drifting(self, y: Array, rows: Rows) -> Reading:
         """Starting from the guess that all of y is noise."""
-        n, cycles = len(y), _untrended(rows).trends(len(y))
-        acyclic = Model.linear(y, np.vstack([np.ones(n), cycles]), Metric(n)).residual
-        return self.settled(y, rows.noise(y).refitted(acyclic), cycles, rows.trends(n))
+        n, trends = len(y), rows.trends(len(y))
+        detrended = Model.linear(y, np.vstack([np.ones(n), trends]), Metric(n)).residual
+        return self.settled(y, rows.noise(y).refitted(detrended), trends)
 
     def noise(self, y: Array, rows: Rows) -> Noise:
         """The noise of a response whose rows are tied in this way."""
@@ -89,12 +81,6 @@ class Pilot:
         if isinstance(start, White) or (isinstance(start, Serial) and start.fixed):
             return start
         return self.drifting(y, rows).noise
-
-
-def _untrended(rows: Rows) -> Rows:
-    if isinstance(rows, Grouped):
-        return evolve(rows, within=_untrended(rows.within), between=_untrended(rows.between))
-    return evolve(rows, trend=False) if isinstance(rows, Series) else rows
 
 
 def lags_of(noise: Noise) -> tuple[float, ...]:

@@ -8,7 +8,7 @@ from attrs import cmp_using, converters, evolve, field, frozen
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from stopping.arrays import Array, Indices, by_first_appearance, normal_scores
+from stopping.arrays import Array, Indices, by_first_appearance, normal_scores, standardised
 from stopping.dependence.noise import Noise, White
 from stopping.dependence.serial import Serial, Timeline
 from stopping.dependence.shared import Partition, Shared
@@ -156,7 +156,9 @@ class Series:
 
     def noise(self, y: Array) -> Noise:
         """An autoregression."""
-        return Serial(self.timeline(len(y)), self.ar, fixed=bool(self.ar), owner=self.column)
+        trend = evolve(self, cycles=()).trends(len(y))[:TREND_FUNCTIONS]
+        trending = np.sum((trend @ standardised(y) / len(y)) ** 2) > 0.5
+        return Serial(self.timeline(len(y)), self.ar, bool(self.ar), bool(trending), self.column)
 
     def trends(self, n: int) -> Array:
         """A smooth trend, which may be straight in the ranks of a growing series; and the cycles."""
@@ -263,12 +265,24 @@ class Places(Independent):
 
     def noise(self, y: Array) -> Noise:
         """A smooth field."""
-        return Spatial(Map(self.points.reshape(len(y), -1)))
+        return Spatial(Map(self.points.reshape(len(y), -1)), owners=self.columns)
 
 
 def layers(rows: Rows) -> list[Rows]:
     """Every way in which the rows, or their groups, are tied."""
     return [rows, *layers(rows.within), *layers(rows.between)] if isinstance(rows, Grouped) else [rows]
+
+
+def restricted(rows: Rows, *, trend: bool, cycles: bool) -> Rows:
+    """The same rows, whose series keep their trend, or their cycles, only if that is true."""
+    if isinstance(rows, Grouped):
+        within, between = (
+            restricted(each, trend=trend, cycles=cycles) for each in (rows.within, rows.between)
+        )
+        return evolve(rows, within=within, between=between)
+    if isinstance(rows, Series):
+        return evolve(rows, trend=rows.trend and trend, cycles=rows.cycles if cycles else ())
+    return rows
 
 
 def _cuts(n: int, shares: Sequence[float]) -> Indices:

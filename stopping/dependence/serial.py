@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve, frozen
 
-from stopping.arrays import Array, Indices
-from stopping.dependence.noise import Inflation, Neighbours, Sum, bartlett, filtered
+from stopping.arrays import Array, Indices, group_sums, standardised
+from stopping.dependence.noise import Inflation, Neighbours, Sum, autocorrelated, filtered
 
 MOST_LAGS = 12  # of the autoregression
 BARTLETT_LAGS = 40  # over which what it leaves is measured
@@ -16,6 +16,8 @@ DAY = 86_400.0
 CALENDAR = np.array([DAY, 7 * DAY, 365.2425 * DAY])  # periods, in seconds
 HARMONICS = 3
 MOST_CYCLES = 12
+PADDING = 12  # with zeros, which places a peak between the Fourier frequencies
+SHARED_CYCLE = 1.5  # times the spectrum
 
 
 @frozen(eq=False)
@@ -53,12 +55,13 @@ class Timeline:
     def neighbours(self) -> Neighbours:
         return self.earlier(int(np.clip(min(len(self.order) // 10, self.position.max()), 1, BARTLETT_LAGS)))
 
-    def autoregression(self, residual: Array) -> tuple[float, ...]:
+    def autoregression(self, residual: Array, trending: bool) -> tuple[float, ...]:
         """Least squares on as many lags as the Bayesian information criterion allows, or a local level.
 
         A random walk seen through noise has the coefficients (1 − θ) θᵏ (Muth, "Optimal properties of
         exponentially weighted forecasts"). Least squares understates persistence, and whatever it leaves in
-        makes spurious correlations, so the walk is taken unless it fits clearly worse.
+        makes spurious correlations, so the walk is taken unless it fits clearly worse; and far worse, if
+        a trend has been taken out, which may have been its larger part.
         """
         most = int(min(MOST_LAGS, len(residual) // 10, 2 * np.median(self.position) // 3))
         centred = residual - residual.mean()
@@ -76,10 +79,12 @@ class Timeline:
 
         fits = [np.linalg.solve(gram[1:end, 1:end], gram[0, 1:end]) for end in range(1, most + 2)]
         best = min(fits, key=lambda ar: deviance(ar) + np.log(n) * len(ar))
-        if len(best):
+        if len(best) or (trending and most):
             decays = [(theta ** np.arange(most))[: 1 if theta == 0 else most] for theta in SMOOTHINGS]
             walk = min((decay / decay.sum() for decay in decays), key=deviance)
-            if deviance(walk) < deviance(best) + np.log(n) * (len(best) - 1) + UNIT_ROOT:
+            if deviance(walk) < deviance(best) + np.log(n) * (len(best) - 1) + UNIT_ROOT * (
+                3 if trending else 1
+            ):
                 best = walk
         return tuple(best.tolist())
 
@@ -91,6 +96,7 @@ class Serial:
     timeline: Timeline
     ar: tuple[float, ...]
     fixed: bool = False
+    trending: bool = False  # whether a smooth trend is the larger part of the response
     owner: int | None = None  # the column that holds the time
 
     @cached_property
@@ -105,11 +111,10 @@ class Serial:
         return rows
 
     def inflation(self, total: Sum) -> Inflation:
-        neighbours = self.timeline.neighbours
-        return bartlett(total, neighbours, 2 * np.linspace(1, 0.5, len(neighbours)))
+        return autocorrelated(total, self.timeline.neighbours, sides=2)
 
     def refitted(self, residual: Array) -> "Serial":
-        return self if self.fixed else evolve(self, ar=self.timeline.autoregression(residual))
+        return self if self.fixed else evolve(self, ar=self.timeline.autoregression(residual, self.trending))
 
 
 def calendar_cycles(seconds: Array) -> Array:
@@ -118,28 +123,39 @@ def calendar_cycles(seconds: Array) -> Array:
     if len(distinct) < 8:
         return np.empty(0)
     step = np.quantile(np.diff(distinct), 0.1)
-    periods = CALENDAR[1.5 * CALENDAR < np.ptp(distinct)]
+    periods = CALENDAR[np.ptp(distinct) > 1.5 * CALENDAR]
     frequencies = (np.arange(1, HARMONICS + 1) / periods[:, None]).ravel()
     return frequencies[frequencies * step < 0.51]
 
 
-def spectral_peaks(times: Array, values: Array) -> Array:
-    """The frequencies at which the periodogram stands out of its surroundings, by Fisher's test.
+def spectral_peaks(times: Array, y: Array, columns: Array) -> Array:
+    """The frequencies at which y's periodogram stands out of its surroundings, by Fisher's test.
 
     Ordinates are exponential about the spectrum, which a running median estimates, so the largest of m seldom
-    passes log m + 4 times it. Times are rounded to their usual step.
+    passes log m + 4 times it. Only a cycle that some columns share can mislead a test, so where theirs stands out,
+    less is asked of y's. Times are rounded to their usual step.
     """
+    from scipy.fft import next_fast_len, rfft
     from scipy.ndimage import maximum_filter1d, median_filter
 
     steps = np.diff(np.unique(times))
     if len(steps) < 20 or np.ptp(times) > 20 * len(times) * (step := np.median(steps)):
         return np.empty(0)
-    slots = np.rint((times - times.min()) / step).astype(np.intp)
-    regular = np.bincount(slots, values - np.polyval(np.polyfit(slots, values, 1), slots))
-    n, fine = len(regular), 16  # padding with zeros places a peak between the Fourier frequencies
-    power = np.abs(np.fft.rfft(regular * np.hanning(n + 2)[1:-1] ** 0.5, fine * n)) ** 2
-    spectrum = np.repeat(median_filter(power[::fine], 25, mode="mirror"), fine)[: len(power)] / np.log(2)
-    ratios = power / (spectrum + 1e-6 * power.max() + 1e-300)
-    ratios[(power < maximum_filter1d(power, 6 * fine)) | (np.arange(len(power)) < 4 * fine)] = 0
-    peaks = np.argsort(-ratios)[:MOST_CYCLES]
-    return peaks[ratios[peaks] > np.log(n / 2) + 4] / (fine * n * step)
+    slots, place = np.rint((times - times.min()) / step).astype(np.intp), standardised(times)
+    values = standardised(np.vstack([y, columns]))
+    regular = group_sums(values - np.outer(values @ place / len(place), place), slots)
+    persistent = np.vecdot(regular[:, 1:], regular[:, :-1]) > 0.8 * np.vecdot(regular, regular)
+    regular[persistent] = np.diff(regular[persistent], prepend=regular[persistent, :1])  # or its trend leaks
+    n = regular.shape[1]
+    size = next_fast_len(PADDING * n, real=True)
+    powers = np.abs(rfft((regular * np.hanning(n + 2)[1:-1] ** 0.5).astype(np.float32), size)) ** 2
+
+    def prominence(power: Array) -> Array:
+        spectrum = np.repeat(median_filter(power[::PADDING], 25, mode="mirror"), PADDING)[: len(power)]
+        return np.log(2) * power / (spectrum + 1e-6 * power.max() + 1e-30)
+
+    own, shared, bar = prominence(powers[0]), prominence(powers[1:].sum(axis=0)), np.log(n / 2) + 4
+    merits = np.where((own > bar) | ((shared > bar / 2) & (own > SHARED_CYCLE)), own + shared, 0)
+    merits[(merits < maximum_filter1d(merits, 5 * PADDING)) | (np.arange(len(merits)) < 4 * PADDING)] = 0
+    peaks = np.argsort(-merits)[:MOST_CYCLES]
+    return peaks[merits[peaks] > 0] / (size * step)

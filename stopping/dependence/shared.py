@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from stopping.arrays import Array, Indices, group_sums
 from stopping.dependence.noise import Inflation, Noise, Sum, White, clustered
 from stopping.dependence.serial import Serial
+from stopping.dependence.spatial import Spatial
 
 LASTING = 0.9  # the sum of an autoregression's coefficients, beyond which time itself tells much of y
 CONSTANT = 1e-9  # the share of its variance that a value which is constant within groups has there
@@ -140,11 +141,11 @@ def groupings(noise: Noise) -> list[Shared]:
 
 
 def without(noise: Noise, owner: int) -> Noise:
-    """The same noise, less what a column stands for: the offsets of the groups that it names, or a lasting drift."""
+    """The same noise, less what a column stands for: the groups that it names, a lasting drift, or a field."""
     if isinstance(noise, Serial):
         return White() if noise.owner == owner and sum(noise.ar) > LASTING else noise
     if not isinstance(noise, Shared):
-        return noise
+        return White() if isinstance(noise, Spatial) and owner in noise.owners else noise
     if noise.owner == owner:
         return noise.within
     return evolve(noise, within=without(noise.within, owner), between=without(noise.between, owner))

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from stopping.arrays import Array, Indices
-from stopping.dependence.noise import Inflation, Neighbours, Sum, bartlett, filtered
+from stopping.dependence.noise import Inflation, Neighbours, Sum, autocorrelated, filtered
 
 PARENTS = 12
 NEIGHBOURS = 24  # over which what the filter leaves is measured
@@ -102,6 +102,7 @@ class Spatial:
 
     map: Map
     covariance: int | None = None
+    owners: tuple[int, ...] = ()  # the columns that hold the coordinates
 
     @cached_property
     def _filter(self) -> tuple[Neighbours, Array]:
@@ -115,8 +116,7 @@ class Spatial:
         return rows
 
     def inflation(self, total: Sum) -> Inflation:
-        neighbours = self.map.neighbours
-        return bartlett(total, neighbours, np.ones(len(neighbours)))
+        return autocorrelated(total, self.map.neighbours, sides=1)
 
     def refitted(self, residual: Array) -> "Spatial":
         best = self.map.likeliest(residual)

@@ -7,8 +7,8 @@ from itertools import chain, islice
 import numpy as np
 from attrs import Factory, field, frozen
 
-from stopping.checks import fraction, whole
 from stopping.arrays import Indices
+from stopping.checks import fraction, whole
 from stopping.rules.claims import Claim, Ruling
 from stopping.trial import Floats, Subset, Trial
 
