@@ -5,8 +5,10 @@ from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from attrs import evolve, frozen
 
 from search.findings import Finding, Findings, Test, Threshold, strength
+from search.moves import Suspects
 from search.scores import checked
-from search.significance import Decision, Outcome, Suspects, stepwise
+from search.significance import Outcome, stepwise
+from search.state import Decision
 from search.step import Subset
 
 Alike = Callable[[Subset], Sequence[Mapping[int, float]]]

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from search.findings import Findings, Test, strength
+from search.moves import Suspects
 from search.scores import checked
-from search.significance import Suspects
 from search.step import Subset
 
 Importance = Callable[[Subset], Iterable[float]]

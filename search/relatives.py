@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from search.discoveries import Alike, step_up
 from search.findings import Finding, Findings, Test, Threshold, strength
-from search.significance import CLOSE
+from search.state import CLOSE
 from search.step import Subset
 
 ALONE = 0.8  # of the level, for the test on no base; the tests in place of a member have the rest

@@ -20,8 +20,9 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 from stopping.arrays import Array, Indices, group_sums, mean_square
 from stopping.effects.likelihoods import Cox, Likelihood
 from stopping.effects.terms import Block
-from stopping.regression.model import LONGEST_STEP, NEWTON_STEPS
+from stopping.regression.model import NEWTON_STEPS
 
+LONGEST_STEP = 4.0  # in the linear predictor of any row, beyond which the quadratic model is no guide
 SMOOTHING_STEPS = 12
 SETTLED_DF = 0.1  # a change in a block's degrees of freedom that no picture would show
 CONVERGED = 0.05  # the χ² of a Newton step after which the next would be negligible

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stopping.arrays import standardised
-from stopping.dependence.find_series import FEW_RUNS
+from stopping.dependence.find_sorting import FEW_RUNS
 from stopping.dependence.rows import Independent, Rows, Series
 from stopping.dependence.shared import Partition
 from stopping.outcomes.protocol import Outcome
