@@ -43,9 +43,11 @@ def leaks(
     names, grouping = data.column_names, getattr(rows, "owner", None)
     for target, outcome, fit in zip(data.targets, data.outcomes, explained, strict=True):
         for feature in dict.fromkeys(suspects):
-            for j in (j for j in data.groups[feature] if j != grouping):
+            for j in data.groups[feature]:
                 category = j in data.categorical
-                if leak := stopping.find_leak(data.X[:, j], outcome, category=category, explained=fit.share):
+                leak = stopping.find_leak(data.X[:, j], outcome, category=category, explained=fit.share)
+                # An outcome that is constant for each patient is not leaked by the patient's name.
+                if leak and not (j == grouping and leak.kind == "levels"):
                     yield _leak(leak, (names[j], *data.twins.get(data.names[feature], ())), target)
 
 
@@ -96,7 +98,7 @@ def order(
     """Where the rows may be a series or a sorted table, the selection is made under the other reading too."""
     ours = [feature.name for feature in ending.selected]
     numbers = [j for name in ours for j in data.groups[data.names.index(name)] if j not in data.categorical]
-    if rerun is None or not stopping.order_is_ambiguous(data.X[:, numbers], data.y, rows):
+    if rerun is None or not stopping.order_is_ambiguous(data.X, data.y, rows, numbers):
         return
     as_series = isinstance(rows, stopping.Series)
     theirs = list(rerun(stopping.Independent() if as_series else stopping.Series()))

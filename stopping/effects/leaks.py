@@ -29,6 +29,7 @@ ABUTTING = (
     0.22  # the gap between two bands over their widths: 0.08 in a normal, 0.28 for two that are 4σ apart
 )
 FAR_APART = 8  # standard deviations between the means of classes; iris has one species 5 from the others
+NOISY_CODES = 0.3  # the most scatter about class means that are whole numbers in a row
 MOST_BANDS = 50
 FEWEST_ROWS = 5  # on each side of a pattern, and on average in a level
 SMOOTH = 0.5  # the autocorrelation from which a table runs in time
@@ -81,7 +82,7 @@ def _of_classes(x: Array, y: Array, category: bool) -> Leak | None:
         _is_pattern(gaps) and _impurity(classes, gaps.astype(np.intp)) < GAPS
     ):  # a class says whether it is missing
         return Leak("gaps")
-    x, y, classes = x[~gaps], y[~gaps], _codes(y[~gaps])
+    x, classes = x[~gaps], _codes(y[~gaps])
     if gaps.mean() > 0.8 or not classes.any():
         return None
     levels = _codes(x)
@@ -97,10 +98,10 @@ def _of_classes(x: Array, y: Array, category: bool) -> Leak | None:
         return Leak("levels")  # such as an amount that is 0 unless the event happened
     if _are_bands(classes, x):
         return Leak("bands")
-    apart = np.diff(np.sort(np.bincount(classes, x) / np.bincount(classes))).min()
-    distinct = _within(classes, standardised(x)) * x.var() < (apart / FAR_APART) ** 2
-    noisy = classes.max() == 1 and np.mean((x - y) ** 2) < 2 * SAME_UNITS * y.var() and x.var() > y.var()
-    return Leak("copy") if distinct or noisy else None
+    means = np.sort(np.bincount(classes, x) / np.bincount(classes))
+    scatter = np.sqrt(max(_within(classes, standardised(x)), 0)) * x.std()
+    coded = np.abs(means - np.round(means[0]) - np.arange(len(means))).max() < scatter / 3 < NOISY_CODES / 3
+    return Leak("copy") if coded or FAR_APART * scatter < np.diff(means).min() else None
 
 
 def _of_number(x: Array, y: Array, category: bool, explained: float) -> Leak | None:
