@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from germane.extras import require
 from germane.wording import printable
 
@@ -34,6 +36,20 @@ def panel_layout(count: int) -> tuple[tuple[int, int], float]:
     columns = 4 if count > 12 else 2 if count == 4 else min(max(count, 1), 3)
     rows = max(1, -(-count // columns))
     return (rows, columns), (1.5 if count > 12 else 2.2) * rows + 0.3
+
+
+def panels(count: int, height: float = 1.0) -> np.ndarray:
+    """The axes of a new figure with room for so many small pictures, `height` times as tall as usual."""
+    shape, inches = panel_layout(count)
+    pyplot = require("matplotlib.pyplot", "plot")
+    return np.ravel(pyplot.subplots(*shape, figsize=(WIDTH, inches * height), layout="constrained")[1])
+
+
+def blank_rest(panels: np.ndarray, used: int, message: str) -> np.ndarray:
+    """Clear the panels that were not used. If none was, the first says why."""
+    for ax in panels[used:]:
+        blank(ax, message if ax is panels[0] else "")
+    return panels
 
 
 def log_x(ax: Axes) -> None:

@@ -4,7 +4,6 @@ import numpy as np
 from attrs import frozen
 
 import stopping
-from germane.extras import require
 from germane.plot import canvas
 from germane.plot.canvas import BLUE, ORANGE, Axes, text
 from germane.result import Result, Target
@@ -82,7 +81,7 @@ def relations(
         event: Its `event`, unless that was the name of a column.
         weights: The same for its `weights`.
     """
-    axes = _panels(len(result.features)) if axes is None else np.ravel(axes)
+    axes = canvas.panels(len(result.features)) if axes is None else np.ravel(axes)
     table, names = as_table(X), result.features[: len(axes)]
     if names:
         data = _read_again(result, table, X, y, event, weights)
@@ -94,11 +93,10 @@ def relations(
         across, up = draw(canvas.axes(ax), panel, text(name, 28 if len(axes) <= 12 else 20))
         first = (spec := ax.get_subplotspec()) is None or spec.is_first_col()
         ax.set(xlabel=across, ylabel=up if first or len(data.targets) > 1 else "")
-    for ax in axes[len(names) :]:
-        canvas.blank(ax, "Nothing was selected." if ax is axes[0] else "")
+    canvas.blank_rest(axes, len(names), "Nothing was selected.")
     if names and len(data.targets) == 1 and data.targets[0].levels and len(axes) > 1:
         for ax in axes[1 : len(names)]:  # their colours mean the same
-            if legend := ax.get_legend():
+            if ax.figure is axes[0].figure and (legend := ax.get_legend()):
                 legend.remove()
     return axes
 
@@ -128,12 +126,6 @@ def _panel(data: Data, table: Table, column: int, target: int) -> _Panel:
     return _Panel(
         data.X[seen, column], cells, column in data.categorical, outcome, data.targets[target], weights
     )
-
-
-def _panels(count: int) -> np.ndarray:
-    shape, height = canvas.panel_layout(count)
-    pyplot = require("matplotlib.pyplot", "plot")
-    return np.ravel(pyplot.subplots(*shape, figsize=(canvas.WIDTH, height), layout="constrained")[1])
 
 
 def _median(values: Values, weights: Values) -> float:

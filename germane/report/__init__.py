@@ -9,6 +9,8 @@ from germane.extras import require
 from germane.grid.ratings import THRESHOLDS
 from germane.grid.result import PROPERTIES
 from germane.report.pictures import MOST_PANELS, pictures
+from germane.report.selection import MARKS, by_size, relative_size, why_left
+from germane.result import words
 from germane.result.goals import errors, question
 from germane.result.record import Record, plain
 from germane.result.selection import describe
@@ -27,8 +29,8 @@ def page(
 
     Args:
         result: What to report.
-        X: The table that `select` was given. With it the page shows the target against each selected column,
-            and so shows some of the data.
+        X: The table that `select` was given. With it the page also shows the target against each selected
+            column, and so shows some of the data.
         y: Its target.
         event: Its `event`, unless that was the name of a column.
         weights: The same for its `weights`.
@@ -53,6 +55,11 @@ def _templates() -> "Environment":
         "p_value": wording.p_value,
         "text": wording.printable,
         "describe": describe,
+        "by_size": by_size,
+        "relative_size": relative_size,
+        "why_left": why_left,
+        "share_explained": words.share_explained,
+        "could_have_missed": words.could_have_missed,
         "error": error,
         "errors": errors,
         "question": question,
@@ -61,6 +68,7 @@ def _templates() -> "Environment":
     templates.globals |= {
         "version": germane.__version__,
         "properties": PROPERTIES,
+        "marks": MARKS,
         "limits": THRESHOLDS,
         "most_panels": MOST_PANELS,
     }

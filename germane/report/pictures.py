@@ -11,14 +11,17 @@ from germane import plot
 from germane.consensus import Consensus
 from germane.extras import require
 from germane.grid import Grid
+from germane.plot import adjusted, canvas
 from germane.plot.canvas import HEIGHT, WIDTH, Axes, height_for, panel_layout, share_legend, text
 from germane.plot.consensus import leading
+from germane.report.selection import by_size
 from germane.result import Result
 from germane.validation import Validation
 
 Drawn = Iterator[tuple[str, Axes]]  # a name for the template, and axes of the figure
 
 MOST_PANELS = 48
+PANEL_WIDTH, PANEL_HEIGHT = 2.9, 2.0  # inches
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "germane", "font.size": 8.5}
 
 
@@ -42,10 +45,14 @@ def _draw(result: object, X: object, y: object, roles: dict[str, object]) -> Dra
     raise TypeError(f"There is no report for {type(result).__name__}; pass a result of germane.")
 
 
-def _axes(height: float, shape: tuple[int, int] = (1, 1)) -> Axes:
+def _axes(height: float, shape: tuple[int, int] = (1, 1), width: float = WIDTH) -> Axes:
     from matplotlib.figure import Figure
 
-    return Figure(figsize=(WIDTH, height), layout="constrained").subplots(*shape)
+    return Figure(figsize=(width, height), layout="constrained").subplots(*shape)
+
+
+def _panel(height: float) -> Axes:
+    return canvas.axes(_axes(height, width=PANEL_WIDTH))
 
 
 def _url(ax: Axes) -> str:
@@ -57,9 +64,19 @@ def _url(ax: Axes) -> str:
 
 
 def _selection(result: Result, X: object, y: object, roles: dict[str, object]) -> Drawn:
+    """Each panel is a picture of its own, so that a narrow screen can stack them."""
+    effects = by_size(result)[:MOST_PANELS]
+    for place, effect in enumerate(effects):
+        ax = _panel(max(PANEL_HEIGHT, 0.9 + 0.15 * min(len(effect.labels), adjusted.MOST_LEVELS)))
+        adjusted.draw_effect(ax, effect, adjusted.shared_limits(effect, effects))
+        yield f"effect {place}", ax
+    for place, pair in enumerate(adjusted.distinct_interactions(effects)[:MOST_PANELS]):
+        adjusted.draw_interaction(ax := _panel(PANEL_HEIGHT + 0.7), *pair)
+        yield f"interaction {place}", ax
     if result.features and X is not None:
-        shape, height = panel_layout(min(len(result.features), MOST_PANELS))
-        yield "relations", plot.relations(result, X, y, _axes(height, shape), **roles)
+        panels = [_panel(PANEL_HEIGHT) for _ in result.features[:MOST_PANELS]]
+        for place, ax in enumerate(plot.relations(result, X, y, panels, **roles)):
+            yield f"relation {place}", ax
     if result.path:
         yield "sizes", plot.sizes(result, _axes(HEIGHT))
     elif result.steps or result.rejected:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from math import isfinite
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from attrs import field, frozen
 
@@ -20,6 +20,8 @@ from germane.table.target import Target
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Item = TypeVar("Item")
 
 
 def _finite(value: float | None) -> float | None:
@@ -215,7 +217,11 @@ class Result(Record):
         """
         names = ["feature", "shape", "size", "interacts_with", "scale", "level", "clear"]
         names += ["target"] * (len(self.targets) > 1)
-        return _frame(self._held(self.member_effects, "effects"), names, {"size": float, "clear": bool})
+        return _frame(self.curves(), names, {"size": float, "clear": bool})
+
+    def curves(self) -> tuple[Effect, ...]:
+        """The same as values, each with its curve, its band, its interactions and a sentence."""
+        return self._held(self.member_effects, "effects")
 
     def candidates(self) -> "pd.DataFrame":
         """Every column: feature, selected, gain and p_value given the selection, p_alone, and explained_by.
@@ -237,7 +243,7 @@ class Result(Record):
         ]
         return _frame(self._held(self.all_candidates, "candidates"), names, figures | {"selected": bool})
 
-    def _held(self, items: tuple[object, ...] | None, what: str) -> tuple[object, ...]:
+    def _held(self, items: tuple[Item, ...] | None, what: str) -> tuple[Item, ...]:
         if items is None:
             raise ValueError(
                 f"This result holds no {what}, since {self._why_unexplained}. Select again to get them."
