@@ -9,6 +9,7 @@ from attrs import frozen
 from germane.arguments import Name
 from germane.methods import Ending
 from germane.methods.answers import Answer, Answers
+from germane.methods.method import ALPHA
 from germane.result import Candidate
 from germane.table.data import Data, Subset
 
@@ -67,21 +68,23 @@ class Evidence:
         return bool(left) and all(self.given[j][1] >= self.bar for j in left)
 
     def explainers(self, feature: int, data: Data) -> Subset:
-        """The members without which a feature would be significant, the strongest first.
+        """The members without which a feature would be significant and gain twice as much, best first.
 
-        If several can each do it without the others, it is the one that comes nearest.
+        Where several can each account for it, that is the one that comes nearest.
         """
-        if not self.without:
-            return (_most_alike(feature, self.members, data),)
-        restored = sorted((known[feature][1], -known[feature][0], m) for m, known in self.without.items())
-        clear = tuple(member for log_p, _, member in restored if log_p < self.bar)
-        return clear or (
-            restored[0][2] if restored[0][0] < log(0.05) else _most_alike(feature, self.members, data),
+        least = 2 * self.given[feature][0]
+        restored = sorted(
+            (known[feature][1], -known[feature][0], member)
+            for member, known in self.without.items()
+            if known[feature][0] >= least and known[feature][1] < log(ALPHA)
         )
+        if restored:
+            return tuple(member for log_p, _, member in restored if log_p <= max(self.bar, restored[0][0]))
+        return (_most_alike(feature, self.members, data),) if self.alone[feature][0] >= least else ()
 
 
 def _most_alike(feature: int, members: Subset, data: Data) -> int:
-    """The member whose first column has the largest correlation with the feature's, over some rows."""
+    """The member whose first column has the largest rank correlation with the feature's, over some rows."""
     block = data.X[:: max(len(data) // 500, 1)][:, [data.groups[j][0] for j in (feature, *members)]]
     ranks = block.argsort(axis=0).argsort(axis=0) - (len(block) - 1) / 2
     return members[int(np.abs(ranks[:, 0] @ ranks[:, 1:]).argmax())]
@@ -95,16 +98,9 @@ def candidates_of(evidence: Evidence, data: Data) -> tuple[Candidate, ...]:
         alone, given = evidence.alone[j], evidence.given.get(j)
         adds = given is not None and given[1] < evidence.bar
         hidden = j not in members and alone[1] < evidence.bar and not adds
-        verdict = (
-            "selected"
-            if j in selected
-            else "explained"
-            if hidden
-            else "significant"
-            if adds
-            else "not significant"
-        )
         explainers = data.named(evidence.explainers(j, data)) if hidden else ()
+        verdicts = {"selected": j in selected, "explained": explainers, "significant": adds}
+        verdict = next((word for word, holds in verdicts.items() if holds), "not significant")
         return Candidate(
             data.names[j],
             j in selected,

@@ -156,14 +156,16 @@ def _level(target: Target, code: int | None) -> str | None:
 def _interaction(surface: stopping.Surface, columns: list[_Column], order: list[int]) -> Interaction:
     partners = [columns[j] for j in surface.columns[1:]]
     spans = np.ptp(np.nan_to_num(surface.held), axis=0).tolist()
+    unordered = any(each.meaning.kind == "category" and not each.meaning.ordered for each in partners)
+    rank = np.argsort(-surface.means.mean(axis=1), kind="stable") if unordered else slice(None)
     lines = (
         ", ".join(
             f"{each.name} = {each.label(v, span)}"
             for each, v, span in zip(partners, held, spans, strict=True)
         )
-        for held in surface.held.tolist()
+        for held in surface.held[rank].tolist()
     )
-    means = _rounded(surface.means[:, order], float(np.ptp(surface.means)))
+    means = _rounded(surface.means[rank][:, order], float(np.ptp(surface.means)))
     return Interaction(tuple(each.feature for each in partners), tuple(lines), means)
 
 

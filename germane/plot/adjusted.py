@@ -69,7 +69,7 @@ def shared_limits(effect: Effect, effects: Sequence[Effect]) -> Limits:
 
 
 def draw_effect(ax: Axes, effect: Effect, limits: Limits) -> None:
-    """A number runs across; the levels of a category stand one under another, where their labels have room."""
+    """A number runs across; the levels of a category stand one under another, so that labels have room."""
     means, low, high = map(np.array, (effect.means, effect.low, effect.high))
     if effect.labels:
         shown = _levels(ax, effect)

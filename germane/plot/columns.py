@@ -46,7 +46,7 @@ class _Panel:
         """A row's value, in few characters."""
         cell = self.cells[row]
         if self.categorical:
-            return text(cell, 12)
+            return text(cell, 20)
         return (
             str(cell)[:10]
             if self.is_date

@@ -7,7 +7,7 @@ from germane.result import Candidate, Effect, Result, words
 MARKS = {"rises": "↗", "falls": "↘", "bends": "∿", "levels": "≠", "spread": "↕", "joint": "×"}
 _VERDICTS = {
     "explained": "Related to the target, but accounted for by {}.",
-    "not significant": "No clear sign that it matters.",
+    "not significant": "No clear sign that it adds anything.",
     "significant": "It adds to the selection, but was not taken.",
     "copy": "An exact copy of another column.",
     "constant": "It has only one value.",

@@ -130,7 +130,9 @@ def _course(effect: Effect, what: str, by: str) -> str:
     low, high = min(places, key=means.__getitem__), max(places, key=means.__getitem__)
     near, lead = "for" if effect.labels else "near", f"by {effect.column}, " if named else ""
     if relative:
-        return f"{lead}{what} is highest {near} {at(high)}, and lower by {by} {near} {at(low)}"
+        return (
+            f"{lead}{what} is lowest {near} {at(low)}, and {ratio(effect.size)} times that {near} {at(high)}"
+        )
     top, bottom = (f"{near} {at(place)} ({level(place)})" for place in (high, low))
     return f"{lead}{what} is highest {top} and lowest {bottom}"
 

@@ -227,13 +227,21 @@ class Additive:
         inverse = self.root.T @ self.root
         if self.levels or not (sandwich or clusters is not None):
             return inverse * self.dispersion * mean_square(self.likelihood.weights)
-        scores, count = self.working * self.residual, len(self.residual)
-        inflation = count / max(count - 2 * self.freedom, count / 4)  # as HC3 does for an average row
+        scores, count, fitted = self.working * self.residual, len(self.residual), self.freedom
+        inflation = 1.0
         if clusters is not None:
-            scores, count = group_sums(scores, clusters), int(clusters.max()) + 1
-            inflation *= (count + 3) / max(count - 1, 1)  # about the ratio of t² to z² at 95%
+            scores, sizes = group_sums(scores, clusters), np.bincount(clusters)
+            count, inflation = len(sizes), few_clusters(len(sizes))
+            between = self.projector @ group_sums(self.working, clusters)
+            fitted = float(np.sum(between**2 / np.maximum(sizes, 1)))  # the leverage of the clusters' means
+        inflation *= count / max(count - 2 * fitted, count / 4)  # as HC3 does for an average row or cluster
         meat = inflation * (scores @ scores.T) + np.diag(self.dispersion * self.penalties[self.owners])
         return inverse @ meat @ inverse
+
+
+def few_clusters(count: int) -> float:
+    """What a variance from so many clusters is raised by: for its bias, and for t² over z² at 95%."""
+    return (count + 3) / max(count - 1, 1)
 
 
 def _inverse_root(information: Array, penalties: Array) -> Array:

@@ -7,14 +7,15 @@ from attrs import evolve, frozen
 
 from stopping.arrays import Array, Indices
 from stopping.dependence.noise import White
+from stopping.dependence.pilot import TURNS
 from stopping.dependence.rows import Grouped, Independent, Rows, Series, layers
-from stopping.effects.additive import Additive
+from stopping.effects.additive import Additive, few_clusters
 from stopping.effects.likelihoods import Cox, Gaussian, Likelihood
 from stopping.effects.profiles import Profiles
 from stopping.effects.responses import clusters_of
 from stopping.effects.terms import Block, Variable
 
-MOST_KNOTS, FEWEST_KNOTS = 12, 3
+MOST_KNOTS, FEWEST_KNOTS = 18, 3
 TERMS = 120  # that the splines of all numbers share, which bounds the work
 ROWS_PER_LINE = 5  # with fewer, straight lines are shrunk too
 MANY_GROUPS = 30  # enough for a sandwich over groups to be stable
@@ -42,7 +43,7 @@ class Design:
     def of(cls, columns: Array, categorical: Sequence[int], rows: Rows, origins: Sequence[int]) -> "Design":
         count, n = columns.shape
         numbers = max(count - len(categorical), 1)
-        knots = int(np.clip(min(TERMS, n / 3) // numbers, FEWEST_KNOTS, min(MOST_KNOTS, 3 + n**0.5 / 4)))
+        knots = int(np.clip(min(TERMS, n / 3) // numbers, FEWEST_KNOTS, min(MOST_KNOTS, 4 + n**0.5 / 3)))
         variables = [Variable.of(values, j in categorical, knots) for j, values in enumerate(columns)]
         crowded = n < ROWS_PER_LINE * count
         blocks = [block for j, each in enumerate(variables) for block in each.blocks(j, shrink_all=crowded)]
@@ -59,8 +60,11 @@ class Design:
         model = Additive.of(likelihood, self.blocks, wide)
         if not isinstance(likelihood, Gaussian) or wide or type(self.rows) is Independent:
             return model
-        noise = self.rows.noise(likelihood.y).refitted(likelihood.y - model.index)
-        return evolve(model, likelihood=evolve(likelihood, noise=noise)).fitted()
+        noise = self.rows.noise(likelihood.y)
+        for _ in range(TURNS):
+            noise = noise.refitted(likelihood.y - model.index)
+            model = evolve(model, likelihood=evolve(likelihood, noise=noise)).fitted()
+        return model
 
     def flat_groups(self, likelihood: Likelihood) -> int | None:
         """The number of groups, if the response is constant within them."""
@@ -85,10 +89,18 @@ class Design:
         if isinstance(likelihood, Cox):
             excess, variance = model.index, 0.0
         elif isinstance(likelihood, Gaussian) and not isinstance(likelihood.noise, White):
-            excess, variance = model.index - likelihood.y, model.dispersion / n
+            excess = model.index - likelihood.y
+            variance = _variance_of_mean(excess, likelihood.weights, self.clusters)
         else:
             return Profiles(model, self.variables, covariance)
         covariance[0], covariance[:, 0] = 0, 0
         covariance[0, 0] = variance
         levelled = evolve(model, index=model.index - excess @ likelihood.weights / n)
         return Profiles(levelled, self.variables, covariance)
+
+
+def _variance_of_mean(values: Array, weights: Array, clusters: Indices | None) -> float:
+    """From the sums of its clusters."""
+    terms = (values - values @ weights / len(values)) * weights / len(values)
+    sums = terms if clusters is None else np.bincount(clusters, terms)
+    return float(sums @ sums) * few_clusters(len(sums))

@@ -117,9 +117,9 @@ class _Fit:
             return effects
         residual = likelihood.observed - self.model.index
         deviations = Gaussian(SIGMA_PER_DEVIATION * np.abs(residual - residual.mean()), likelihood.weights)
-        blocks = [block for block in design.blocks if block.variables and block.variables[0] in idle]
-        wide = {j: each.codes for j, each in self.model.levels.items() if j in idle}
-        model = Additive.of(deviations, blocks, wide)
+        model = Additive.of(
+            deviations, design.blocks, {j: each.codes for j, each in self.model.levels.items()}
+        )
         profiles = Profiles(model, design.variables, model.covariance(design.clusters, sandwich=True))
         spreads = {j: Description.of(evolve(self.response, centre=0.0), profiles, j) for j in idle}
         return [

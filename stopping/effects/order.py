@@ -5,13 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stopping.arrays import Array, Indices, mean_square, standardised
 from stopping.dependence.find_sorting import FEW_RUNS
-from stopping.arrays import Array, standardised
 from stopping.dependence.rows import Independent, Rows, Series
 from stopping.dependence.shared import Partition
 from stopping.outcomes.protocol import Outcome
 
-DRIFTING = 0.6  # an autocorrelation within runs. Tables that are stored class by class mostly have under 0.4
+# A column wanders if its variogram at lag 1 is a small share of its variance within runs. Classes that are
+# hidden in a run lower that share too, but leave the variogram as flat as it is for independent rows.
+SMOOTH, DRIFTING = 0.15, 0.4
+LAG, LOCAL = 6, 0.55  # the variogram at lag 1 over that at this lag, in an autoregression of about 0.5
 
 
 def order_is_ambiguous(X: ArrayLike, y: Outcome, rows: Rows, selected: Sequence[int]) -> bool:
@@ -32,8 +35,15 @@ def order_is_ambiguous(X: ArrayLike, y: Outcome, rows: Rows, selected: Sequence[
     columns = table[list(selected)]
     filled = np.where(np.isnan(columns), np.nanmedian(columns, axis=1, keepdims=True), columns)
     left = Partition(runs).within(standardised(filled))
-    drift = np.vecdot(left[:, 1:], left[:, :-1]) / (np.vecdot(left, left) + 1e-9 * len(runs))
-    return bool((drift > DRIFTING).any()) and not _sorted_by_size(table)
+    variance, near, far = mean_square(left) + 1e-9, *(_variogram(left, runs, lag) for lag in (1, LAG))
+    wanders = (near < SMOOTH * variance) | ((near < DRIFTING * variance) & (near < LOCAL * far))
+    return bool((wanders & (variance > 1e-6)).any()) and not _sorted_by_size(table)
+
+
+def _variogram(columns: Array, runs: Indices, lag: int) -> Array:
+    """Half the mean squared change over so many rows of one run."""
+    same = runs[lag:] == runs[:-lag]
+    return (columns[:, lag:] - columns[:, :-lag]) ** 2 @ same / (2 * max(same.sum(), 1))
 
 
 def _sorted_by_size(table: Array) -> bool:
