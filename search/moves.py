@@ -16,7 +16,7 @@ Moves = Iterator[Decision | None]
 JOINT_SHARE = 0.25  # of the threshold, for features that enter together
 SHORTLIST = 12  # candidates that are screened again after a move, before all of them are
 MOST_COMPARED = 3  # tested candidates, of which the best enters
-USELESS = log(0.05)  # a member above this log p-value leaves before the others are looked at
+REVIEWED = 4  # members that are tested together, of which the weakest leaves if it fails
 SIMPLER = log(100)  # by which a rival must outdo a member that it makes redundant, to take its place
 NEAR_MISS = log(20)  # by chance, about one candidate misses its level by less
 MOST_NEAR_MISSES = 2
@@ -25,25 +25,41 @@ MOST_IN_TEAM = 6
 
 
 def additions(state: State) -> Moves:
-    """With a screen, those that were strongest before the last move are tried first (Minoux's lazy greedy search)."""
+    """Add the most significant outsider.
+
+    With a screen, those that were strongest before the last move are tried first (Minoux's lazy greedy search), and
+    those whose screen has misled before are left to `last_additions`.
+    """
     if state.room < 1:
         return
     if state.screens is not state.tests:
         known = (state.latest.get(feature) for feature in sorted(state.contenders.keys() - set(state.subset)))
-        names = [f.features[0] for f in sorted((f for f in known if f and state.passes(f)), key=strength)]
+        names = [
+            f.features[0]
+            for f in sorted((f for f in known if f and state.passes(state.expected(f))), key=strength)
+        ]
         for start in range(0, min(len(names), 3 * SHORTLIST), SHORTLIST):
             yield _best_entry(state, state.screened(names[start : start + SHORTLIST]))
     yield _best_entry(state, state.outsiders())
 
 
 def _best_entry(state: State, screens: list[Finding]) -> Decision | None:
-    """Test in the order of the screen, until no later one is likely to do much better."""
+    """Test in the order of promise, until no later one is likely to do much better."""
     passed: list[Finding] = []
-    for screen in screens:
-        if passed and (len(passed) >= MOST_COMPARED or min(f.log_p for f in passed) < screen.log_p * 2 / 3):
+    for expected, screen in sorted(
+        ((state.expected(f), f) for f in screens), key=lambda pair: strength(pair[0])
+    ):
+        if passed and (len(passed) >= MOST_COMPARED or min(f.log_p for f in passed) < expected.log_p * 2 / 3):
             break
-        passed += filter(state.passes, [state.tested(screen)])
+        if state.passes(expected):
+            passed += filter(state.passes, [state.tested(screen)])
     return state.move(min(passed, key=strength)) if passed else None
+
+
+def last_additions(state: State) -> Moves:
+    """Test every outsider that may pass."""
+    if state.room > 0:
+        yield from map(state.move, filter(state.passes, map(state.tested, state.outsiders())))
 
 
 def drops(state: State) -> Moves:
@@ -52,11 +68,9 @@ def drops(state: State) -> Moves:
         weakest = sorted(
             state.members, key=lambda f: state.latest[f].log_p if f in state.latest else 0, reverse=True
         )
-        yield from (
-            state.move(None, f)
-            for f in map(state.support, weakest)
-            if f.log_p > USELESS and not state.passes(f)
-        )
+        for start in range(0, len(weakest), REVIEWED):
+            found = sorted(map(state.support, weakest[start : start + REVIEWED]), key=strength, reverse=True)
+            yield from (state.move(None, finding) for finding in found if not state.passes(finding))
     held = sorted(map(state.support, state.members), key=strength, reverse=True)
     yield from (state.move(None, finding) for finding in held if not state.passes(finding))
 

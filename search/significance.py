@@ -136,6 +136,6 @@ def stepwise(
 
     tests, screen = Findings(test, level), screen or getattr(test, "screen", None)
     screens = Findings(screen, level) if screen else tests
-    kinds = [moves.additions, moves.drops, moves.swaps, moves.teams, moves.exchanges]
+    kinds = [moves.additions, moves.drops, moves.last_additions, moves.swaps, moves.teams, moves.exchanges]
     joint = [partial(moves.partners, suspects), moves.near_misses] if suspects else []
     return _run(State(tests, screens, threshold, free, kept, most, min_gain, kept), [*kinds, *joint])  # type: ignore[list-item]

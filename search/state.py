@@ -42,6 +42,9 @@ class State:
     contenders: dict[int, float] = field(
         factory=dict
     )  # the best log p-value of whatever has been significant
+    _discounts: dict[int, float] = field(
+        factory=dict
+    )  # the share of its screen's log p that each last test gave
     _exits: Counter[int] = field(factory=Counter)
     _made: set[tuple[frozenset[int], Subset]] = field(factory=set)
 
@@ -86,7 +89,15 @@ class State:
         if not screen.level or screen.log_p > log(screen.level) + CLOSE:
             return screen
         self.latest[screen.features[0]] = self.entry(self.subset, screen.features)
+        self._discounts[screen.features[0]] = min(
+            self.latest[screen.features[0]].log_p / min(screen.log_p, -1), 1
+        )
         return self.latest[screen.features[0]]
+
+    def expected(self, screen: Finding) -> Finding:
+        """A screen, weakened as much as the last test of its feature weakened the last one."""
+        discount = self._discounts.get(screen.features[0], 1)
+        return screen if discount == 1 else evolve(screen, log_p=screen.log_p * discount)
 
     def support(self, member: int) -> Finding:
         """The test of a member given the others."""

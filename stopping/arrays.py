@@ -78,9 +78,12 @@ def by_frequency(values: NDArray[Any]) -> Indices:
 @compiled
 def _group_sums(values: Array, labels: Indices, count: int) -> Array:
     sums = np.zeros((len(values), count))
-    for t in range(len(values)):
+    for start in range(
+        0, len(values), 4
+    ):  # side by side, since each addition must wait for the last to its label
         for i in range(len(labels)):
-            sums[t, labels[i]] += values[t, i]
+            for t in range(start, min(start + 4, len(values))):
+                sums[t, labels[i]] += values[t, i]
     return sums
 
 

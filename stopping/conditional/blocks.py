@@ -69,7 +69,10 @@ class Given:
     @property
     def nbytes(self) -> int:
         """Roughly, with what the fits cache."""
-        return sum(4 * fit.model.design.nbytes + 4 * self.base.basis.values.nbytes for fit in self._fits)
+        return sum(
+            24 * len(fit.model.design) * len(fit.index) + 4 * self.base.basis.values.nbytes
+            for fit in self._fits
+        )
 
     def guarded(self, candidate: Features) -> list[Guarded]:
         """The candidate on each response. The last one asked for is kept."""

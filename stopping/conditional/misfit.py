@@ -28,11 +28,11 @@ SEARCHED = 8.0  # what the best of a member's nonlinear terms reaches by chance,
 # With a share m of gaps in a member, the bias of z is about m·t / √(1 − m). Rows are left out above this.
 GAP_BIAS, GAP_RELATED = 0.2, 6.0
 FEWEST_LEFT = 0.25  # of the rows. A member that is emptier than that is rightly helped by its neighbours.
+SAME = 0.99  # a direction that correlates more with the candidate's line has been adjusted along with it
 MOST_COORDINATES = 4
 NEIGHBOURS = 8  # differencing against so many costs 1 / 8 of the information
 FEWEST_POINTS = 100  # the basis functions span whatever happens on fewer distinct points
 MORAN = 2.5  # a bias of z above 1.25 needs a normal score of Moran's I above this on one side
-PROBED_ROWS = 2500
 
 
 @frozen(eq=False)
@@ -57,7 +57,7 @@ class Guarded:
         strengths, model = _strengths(line, fit), fit.model
         if (used := _complete_rows(strengths, fit)) is not None:
             model, line = model.on(used), line * used
-        own, prediction = fit.adjust(model.towards(line)), None
+        own, prediction = fit.adjust(model.towards(line, auxiliary=True)), None
         if strengths.max() > RELATED or len(own.design) > len(model.design):
             prediction = own.index
             explained = 1 - own.residual.var() / (line.var() + 1e-300)
@@ -72,7 +72,11 @@ class Guarded:
     def cleared(self, direction: Array, score: Array) -> tuple[Model, Array]:
         """A model of the base that leaves nothing predictable of a direction, and what it does leave."""
         fit = self.candidate.fit
-        model = fit.adjust(fit.model.towards(direction))
+        model = fit.model.towards(direction, auxiliary=True)
+        if len(self.strengths) and abs(standardised(direction) @ self.candidate.residuals[0]) < SAME * len(
+            direction
+        ):
+            model = fit.adjust(model)
         if self._points is None or not self._resemble(model.residual, score):
             return model, model.residual
         labels = self._points[1]

@@ -16,6 +16,8 @@ from stopping.dependence.spatial import Map, Spatial
 from stopping.regression.basis import basis_of, sinusoids
 
 TREND_FUNCTIONS = 4
+COURSE = 0.4  # the sum of an autoregression's coefficients
+MANY_GROUPS = 100  # so many that it costs no power to take them for a panel
 
 _SAME = cmp_using(np.array_equal)
 
@@ -229,15 +231,19 @@ class Grouped:
         groups = Partition(np.array(self.labels))
         flat = bool(groups.is_constant(y)) and groups.sizes.max() > 1
         within = White() if flat else self.within.noise(y)
-        between, own_slopes = (
-            self.between.noise(groups.means(y)),
-            not self.columns or isinstance(self.within, Series),
-        )
+        between, own_slopes = self.between.noise(groups.means(y)), not self.columns or self._is_panel
         return Shared(groups, within, between, flat=flat, owner=self.owner, own_slopes=own_slopes)
 
     def trends(self, n: int) -> Array:
         """Those within groups, and those between."""
         return np.vstack([self.within.trends(n), self.between.trends(len(self._sizes(n)))[:, self.labels]])
+
+    @property
+    def _is_panel(self) -> bool:
+        """Whether each group has a course in time, rather than a little likeness between adjacent rows."""
+        within = self.within
+        many = self.labels.max() >= MANY_GROUPS
+        return isinstance(within, Series) and (within.clock is not None or sum(within.ar) > COURSE or many)
 
     def _sizes(self, n: int) -> Indices:
         if len(self.labels) != n:

@@ -119,7 +119,11 @@ class Shared:
         share = min(np.sum((apart * roots) ** 2) / (total.direction @ total.direction + 1e-300), 1)
         size = total.errors @ total.errors + 1e-300
         errors_share = min(np.sum((offsets * roots) ** 2) / size, 1)
-        leverage = np.sum((total.span.mixing @ (self.groups.means(total.span.terms) * roots)) ** 2)
+        terms = total.span.terms
+        if self.groups not in terms.memo:
+            terms.memo[self.groups] = self.groups.means(terms.head)
+        means = np.concatenate([terms.memo[self.groups], self.groups.means(terms.tail)])
+        leverage = np.sum((total.span.mixing @ (means * roots)) ** 2)
         outer = max(len(roots) - leverage - share * total.df, 0.5) if errors_share > CONSTANT else 0.5
         inner = max(total.spare - outer, 0.5)
         above = self.between.inflation(

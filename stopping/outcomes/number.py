@@ -20,8 +20,10 @@ from stopping.regression.model import Metric, Model
 
 FEW_VALUES = 12  # whole numbers with no more values may be the codes of classes
 ROWS_PER_CODE = 8  # unless they are as sparse as this
+STRAY_ROWS = 8  # rarer values count as one class
 MOSTLY_ONE_VALUE = 0.8  # whether a row departs from so common a value is tested as a yes/no outcome too
 SAME_SCALE = 0.99  # a target that correlates more with its normal scores is fitted as it is
+TELLING_TERMS = 8
 SURE = 12.0  # a squared t statistic that chance seldom gives to any of a few dozen terms
 LEAST_SPREAD = 0.4  # of the mean spread: a fitted spread near 0 would blow up a few rows
 EXACT = 1e-12  # the share of variance left by a fit that is exact but for rounding
@@ -53,7 +55,9 @@ class Number:
             return Classes(self.values).parts()
         numeric = Continuous(self.values)
         if self.may_be_classes:
-            return Part((numeric,), 0.5), evolve(Classes(self.values).parts()[0], share=0.5)
+            stray = np.isin(self.values, distinct[counts < STRAY_ROWS])  # the tail of a count
+            codes = np.where(stray, distinct[0] - 1, self.values)
+            return Part((numeric,), 0.5), evolve(Classes(codes).parts()[0], share=0.5)
         if MOSTLY_ONE_VALUE * len(self) <= counts.max() < len(self):
             departs = Binary(1.0 * (self.values != distinct[counts.argmax()]), np.ones(len(self), bool))
             return Part((numeric,), 0.5), Part((departs,), 0.5)
@@ -113,9 +117,10 @@ class Continuous:
             agreement = normal_scores(white - model.residual) @ normal_scores(white) / len(target)
             return (1 - agreement**2) * np.exp(4 * model.span.rank / len(target)), target, model
 
-        plain = start.towards(start.working(self.plain))
-        fits = judged(self.values, setting.adjust(start)), judged(self.plain, setting.adjust(plain))
-        return min(fits, key=itemgetter(0))[1:]
+        fits = [(self.values, start), (self.plain, start.towards(start.working(self.plain)))]
+        if len(setting.design) > TELLING_TERMS:  # the linear fits are then enough to choose by
+            fits = [min((judged(*fit) for fit in fits), key=itemgetter(0))[1:]]
+        return min((judged(target, setting.adjust(model)) for target, model in fits), key=itemgetter(0))[1:]
 
 
 def _levelled_quantiles(residual: Array, basis: Basis) -> Array:

@@ -18,8 +18,12 @@ from stopping.regression.model import Metric, Model
 LEAST_PENALTY = 5.0
 SEARCHED = 3  # degrees of freedom that a term costs when it was picked for its fit, as in MARS
 PROMISING = 0.25  # the share of its penalty that a term must reach before the others are projected out of it
-# These bound the work of a fit. Doubling them changes no rate in benchmarks/recovery.py by more than chance.
+# A term that explains a share f of a candidate biases its z by √f times the term's t statistic for the outcome,
+# which is under 4 for any term that the outcome's model left out.
+AUXILIARY_SHARE = 0.01
+# These bound the work of a fit.
 ROUNDS = 4
+LEAST_PROGRESS = 0.03  # the share of the residual variance that a round must explain for another to follow
 POOL = 20  # single functions, and products, that are tried in a round
 PARENTS, PARTNERS = 32, 96  # the two sides of the products that are screened
 MOST_TERMS = 100
@@ -103,6 +107,7 @@ class Dictionary:
         design_effect = 1.0 if metric.weights is None else float(mean_square(metric.weights))  # Kish's
         most = start + int(min(model.spare / 3, MOST_TERMS))
         (singles, sizes), products = self._singles, self._products if self.products else None
+        least = AUXILIARY_SHARE * metric.dimensions if model.auxiliary else 0
         for _ in range(self.rounds):
             left = float(model.residual @ model.residual)
             if left < 1e-13 * n or len(model.design) >= most:
@@ -113,18 +118,19 @@ class Dictionary:
             chance = PROMISING * design_effect * float(pull @ pull) / max(metric.dimensions, 1)
             merits = (singles @ pull) ** 2 / sizes
             best = strongest(merits, POOL)
-            pool = [self.basis.values[best[merits[best] > chance * self.penalty]]]
+            pool = [self.basis.values[best[merits[best] > chance * max(self.penalty, least)]]]
             prices = [self.penalty]
             if products is not None:
-                pool += [link_functions(model.index), products.best(pull, chance)]
+                pool += [
+                    link_functions(model.index),
+                    products.best(pull, chance * max(products.penalty, least)),
+                ]
                 prices += [max(self.penalty, 2 * LEAST_PENALTY), max(self.penalty, products.penalty)]
             terms = np.concatenate(pool)
             working = model.working(terms)
             overlap, gram = model.span.coordinates(working), working @ working.T
-            penalties = design_effect * np.repeat(prices, [len(part) for part in pool])
-            if (
-                model.moments is not None
-            ):  # a few rare events would make any term that singles them out look good
+            penalties = design_effect * np.repeat(np.maximum(prices, least), [len(part) for part in pool])
+            if model.moments is not None:  # any term that singles out a few rare events looks good
                 sandwich = working**2 @ model.residual**2 / (gram.diagonal() + 1e-300)
                 penalties *= np.sqrt(np.maximum(sandwich / design_effect, 1))
             taken = _forward(
@@ -137,7 +143,9 @@ class Dictionary:
             )[: most - len(model.design)]
             if not len(taken):
                 break
-            model = model.extended(terms[taken], working[taken])
+            before, model = left, model.extended(terms[taken], working[taken], overlap[taken])
+            if model.moments is None and model.residual @ model.residual > (1 - LEAST_PROGRESS) * before:
+                break
             if products is not None:
                 products = products.adopting(terms[taken[taken >= len(terms) - len(pool[-1])]])
         return model
@@ -157,10 +165,10 @@ class _Products:
     def penalty(self) -> float:
         return 2 * np.log(self.sizes.size + 1)
 
-    def best(self, pull: Singles, chance: float) -> Singles:
+    def best(self, pull: Singles, least: float) -> Singles:
         merits = ((self.parents * pull) @ self.filtered.T) ** 2 / (self.sizes + 1e-4 * len(pull))
         best = strongest(merits, POOL)
-        left, right = np.unravel_index(best[merits.flat[best] > chance * self.penalty], merits.shape)
+        left, right = np.unravel_index(best[merits.flat[best] > least], merits.shape)
         return self.parents[left] * self.partners[right]
 
     def adopting(self, products: Singles) -> "_Products":

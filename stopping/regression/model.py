@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from stopping.arrays import Array, Indices, Mask, Singles, compiled, mean_square
-from stopping.regression.span import Span
+from stopping.regression.span import Span, Terms
 
 Moments = Callable[[Array, Array | None], tuple[Array, Array]]  # (index, weights) -> y − μ, and v
 
@@ -106,21 +106,23 @@ class Model:
         residual: The working residual.
         coefficients: Those of the terms.
         moments: For a model that is not linear, its `Moments`; its dispersion is then 1.
+        auxiliary: Whether it is a model of a candidate, which need not be fine.
     """
 
     metric: Metric
-    design: Array
+    design: Terms
     scale: Array | None
     span: Span
     residual: Array
     coefficients: Array
     moments: Moments | None = None
+    auxiliary: bool = False
 
     @classmethod
     def linear(cls, y: Array, design: Array, metric: Metric) -> "Model":
         """Generalised least squares."""
         scale = None if metric.weights is None else np.sqrt(metric.weights)
-        empty = cls(metric, design, scale, Span.of(metric.working(design, scale)), y, np.empty(0))
+        empty = cls(metric, Terms.of(design), scale, Span.of(metric.working(design, scale)), y, np.empty(0))
         return empty.towards(empty.working(y))
 
     @classmethod
@@ -150,12 +152,12 @@ class Model:
                 (white @ white + 1e-300) / max(metric.dimensions, 1) / (mean_square(pearson) + 1e-300)
             )
             pearson = white / np.sqrt(dispersion)
-        return cls(metric, design, root, span, span.residual(pearson), coefficients, moments)
+        return cls(metric, Terms.of(design), root, span, span.residual(pearson), coefficients, moments)
 
     @property
     def index(self) -> Array:
         """The linear predictor."""
-        return self.coefficients @ self.design
+        return self.design.combined(self.coefficients)
 
     @property
     def spare(self) -> float:
@@ -165,25 +167,31 @@ class Model:
     def working(self, terms: Array | Singles) -> Array:
         return self.metric.working(terms, self.scale)
 
-    def towards(self, target: Array) -> "Model":
+    def towards(self, target: Array, *, auxiliary: bool = False) -> "Model":
         """The linear model of another working vector on the same working terms."""
         coefficients = self.span.coefficients(target)
-        residual = self.span.residual(target - coefficients @ self.span.terms)  # twice, against rounding
-        return Model(self.metric, self.design, self.scale, self.span, residual, coefficients)
+        residual = target - self.span.terms.combined(coefficients)
+        if residual @ residual < 1e-6 * (target @ target):  # what is left may be rounding
+            residual = self.span.residual(residual)
+        return Model(self.metric, self.design, self.scale, self.span, residual, coefficients, None, auxiliary)
 
-    def extended(self, terms: Array | Singles, working: Array | None = None) -> "Model":
-        """Refitted with more terms, whose working form may be known."""
-        design = np.concatenate([self.design, terms])
+    def extended(
+        self, terms: Array | Singles, working: Array | None = None, overlap: Array | None = None
+    ) -> "Model":
+        """Refitted with more terms, whose working form and its coordinates may be known."""
+        design = self.design.joined(terms)
         if self.moments is not None:
-            return Model.likelihood(self.moments, design, self.metric, self.coefficients)
-        span = self.span.extended(self.working(terms) if working is None else working)
-        change = span.coefficients(self.residual)
-        residual = self.residual - change @ span.terms
-        change[: len(self.coefficients)] += self.coefficients
-        return Model(self.metric, design, self.scale, span, residual, change)
+            return Model.likelihood(self.moments, design.whole(), self.metric, self.coefficients)
+        working = self.working(terms) if working is None else working
+        span, size = self.span.extended(working, overlap), len(self.coefficients)
+        new = span.mixing[self.span.rank :]  # the residual has no coordinate along the others
+        change = new[:, size:] @ (working @ self.residual) @ new
+        residual = self.residual - span.terms.combined(change)
+        change[:size] += self.coefficients
+        return evolve(self, design=design, span=span, residual=residual, coefficients=change)
 
     def on(self, used: Mask) -> "Model":
         """The same working problem on some of the rows."""
-        span = Span.of(self.span.terms * used)
+        span = Span.of(self.span.terms.whole() * used)
         residual = span.residual(self.residual * used)
         return evolve(self, metric=evolve(self.metric, used=used), span=span, residual=residual, moments=None)

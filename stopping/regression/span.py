@@ -1,9 +1,9 @@
 """Least squares by cross-products: the span of some terms, which can grow."""
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
-from stopping.arrays import Array, compiled
+from stopping.arrays import Array, Singles, compiled
 
 COLLINEAR = 1e-9  # a term adds nothing if the others leave less than this share of its sum of squares
 
@@ -31,15 +31,50 @@ def _inverse_cholesky(gram: Array, floors: Array) -> Array:
 
 
 @frozen(eq=False)
-class Span:
-    """Terms W by rows, and the M that makes the rows of Q = M W orthonormal. Q itself is never formed."""
+class Terms:
+    """Terms by rows, W. A long `head` is shared by everything that grows from it, and only the `tail` is copied."""
 
-    terms: Array
+    head: Array
+    tail: Array
+    memo: dict[object, Array] = field(factory=dict)  # what others have derived from the head
+
+    @classmethod
+    def of(cls, terms: Array) -> "Terms":
+        return cls(terms, terms[:0])
+
+    def __len__(self) -> int:
+        return len(self.head) + len(self.tail)
+
+    def joined(self, more: Array | Singles) -> "Terms":
+        return Terms(self.head, np.concatenate([self.tail, more]), self.memo)
+
+    def whole(self) -> Array:
+        return np.concatenate([self.head, self.tail]) if len(self.tail) else self.head
+
+    def products(self, values: Array) -> Array:
+        """W v."""
+        first = values @ self.head.T
+        return np.concatenate([first, values @ self.tail.T], axis=-1) if len(self.tail) else first
+
+    def combined(self, coefficients: Array) -> Array:
+        """Wᵀ b."""
+        total = coefficients[..., : len(self.head)] @ self.head
+        if len(self.tail):
+            total += coefficients[..., len(self.head) :] @ self.tail
+        return total
+
+
+@frozen(eq=False)
+class Span:
+    """Terms W, and the M that makes the rows of Q = M W orthonormal. Q itself is never formed."""
+
+    terms: Terms
     mixing: Array
 
     @classmethod
     def of(cls, terms: Array) -> "Span":
-        return cls(terms[:0], np.empty((0, 0))).extended(terms)
+        gram = terms @ terms.T
+        return cls(Terms.of(terms), _mixing(gram, gram, terms.shape[1]))
 
     @property
     def rank(self) -> int:
@@ -47,11 +82,12 @@ class Span:
 
     def head(self, size: int) -> "Span":
         """The span of the first `size` terms."""
-        return Span(self.terms[:size], self.mixing[~self.mixing[:, size:].any(axis=1), :size])
+        terms = self.terms.head if size <= len(self.terms.head) else self.terms.whole()
+        return Span(Terms.of(terms[:size]), self.mixing[~self.mixing[:, size:].any(axis=1), :size])
 
     def coordinates(self, values: Array) -> Array:
         """Q v."""
-        return values @ self.terms.T @ self.mixing.T
+        return self.terms.products(values) @ self.mixing.T
 
     def coefficients(self, values: Array) -> Array:
         """(W Wᵀ)⁻¹ W v."""
@@ -59,17 +95,21 @@ class Span:
 
     def residual(self, values: Array) -> Array:
         """v − Qᵀ Q v."""
-        fitted = self.coefficients(values) @ self.terms
+        fitted = self.terms.combined(self.coefficients(values))
         return np.subtract(values, fitted, out=fitted)
 
-    def extended(self, more: Array) -> "Span":
-        """With more terms, by one block step of Cholesky's factorisation."""
-        overlap, gram = self.coordinates(more), more @ more.T
-        floors = COLLINEAR * gram.diagonal() + 1e-13 * more.shape[1]
-        inverse = _inverse_cholesky(gram - overlap @ overlap.T, floors)
-        inverse = inverse[inverse.diagonal() > 0]
+    def extended(self, more: Array, overlap: Array | None = None) -> "Span":
+        """With more terms, whose coordinates may be known, by one block step of Cholesky's factorisation."""
+        overlap, gram = self.coordinates(more) if overlap is None else overlap, more @ more.T
+        inverse = _mixing(gram - overlap @ overlap.T, gram, more.shape[1])
         rank, size = self.mixing.shape
         mixing = np.zeros((rank + len(inverse), size + len(more)))
         mixing[:rank, :size] = self.mixing
         mixing[rank:, :size], mixing[rank:, size:] = -inverse @ overlap @ self.mixing, inverse
-        return Span(np.concatenate([self.terms, more]) if size else more, mixing)
+        return Span(self.terms.joined(more), mixing)
+
+
+def _mixing(left: Array, gram: Array, rows: int) -> Array:
+    """M for terms with these cross-products, of which `left` is what earlier terms leave."""
+    inverse = _inverse_cholesky(left, COLLINEAR * gram.diagonal() + 1e-13 * rows)
+    return inverse[inverse.diagonal() > 0]
