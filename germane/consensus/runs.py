@@ -27,7 +27,7 @@ class _Run:
         if not self.data.target_varies:  # a rare event may miss a subsample, which then tells nothing
             return None
         *_, ending = self.method.run(self.data, self.rows, runtime, self.seed)
-        return evolve(ending, answers=None)  # type: ignore[return-value, call-arg]
+        return evolve(ending, answers=None)  # type: ignore[return-value, arg-type]
 
 
 @frozen

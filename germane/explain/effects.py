@@ -41,7 +41,8 @@ def effects_of(
     A copy or proxy of `goal="related"` gets its effect alone. `z` is what a further effect needs to be found.
     """
     columns = {feature.name: list(_columns(data.names.index(feature.name), data)) for feature in selected}
-    effects, explained, information = [], [], []
+    effects: list[Effect] = []
+    explained, information = [], []
     for target, outcome in zip(data.targets, data.outcomes, strict=True):
         own = [feature for feature in selected if target.name in feature.targets or not feature.targets]
         joint = [column for feature in own if not feature.redundant for column in columns[feature.name]]

@@ -31,8 +31,8 @@ class Recorded:
         """The answers so far for single features on a base."""
         return {
             added[0]: (float(gain), float(log_p))
-            for additions, answers in self._batches.get(frozenset(base), ())
-            for added, gain, log_p in zip(additions, *answers, strict=True)  # type: ignore[call-overload]
+            for additions, (gains, log_ps) in self._batches.get(frozenset(base), ())
+            for added, gain, log_p in zip(additions, gains, log_ps, strict=True)  # type: ignore[arg-type]
             if len(added) == 1
         }
 

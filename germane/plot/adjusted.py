@@ -129,10 +129,9 @@ def _across(ax: Axes, effect: Effect) -> tuple[np.ndarray, slice]:
         ticks = seen
     elif effect.axis == "number":
         whole = all(value % 1 == 0 for value in seen)
-        ticks = MaxNLocator(4 if gap else 5, steps=[1, 2, 5, 10], integer=whole).tick_values(
-            seen[0], seen[-1]
-        )
-        ticks = [tick for tick in ticks if seen[0] <= tick <= seen[-1] - 0.12 * span * gap]
+        locator = MaxNLocator(4 if gap else 5, steps=[1, 2, 5, 10], integer=whole)
+        last = seen[-1] - 0.12 * span * gap
+        ticks = [tick for tick in locator.tick_values(seen[0], seen[-1]) if seen[0] <= tick <= last]
     else:
         ticks = seen[:: len(seen) // 2][: 2 if gap else 3]
     ticks = ticks if len(ticks) > 1 else [seen[0], seen[len(seen) // 2]]

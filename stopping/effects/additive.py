@@ -24,6 +24,7 @@ from stopping.regression.model import NEWTON_STEPS
 
 LONGEST_STEP = 4.0  # in the linear predictor of any row, beyond which the quadratic model is no guide
 SMOOTHING_STEPS = 12
+LEAST_DF = 0.9  # of a shrunk block. With none, a band would claim that a weak bend cannot be there
 SETTLED_DF = 0.1  # a change in a block's degrees of freedom that no picture would show
 CONVERGED = 0.05  # the χ² of a Newton step after which the next would be negligible
 WEAKEST_PRIOR = 0.1  # precision, of a log odds or log hazard. It keeps a separated fit finite
@@ -61,7 +62,7 @@ class Levels:
     def refitted(
         self, score: Array, information: Array, dispersion: float, least: float, looseness: float
     ) -> "Levels":
-        sizes = np.bincount(self.codes, information)
+        sizes: Array = np.bincount(self.codes, information).astype(float)
         totals, penalty = np.bincount(self.codes, score) + sizes * self.effects, self.penalty
         for _ in range(SMOOTHING_STEPS // 2):
             effects = totals / (sizes + penalty)
@@ -214,11 +215,12 @@ class Additive:
             step = coefficients - old
             freedom = sizes - penalties * np.bincount(owners, np.vecdot(root.T, root.T))
             if self.likelihood.linear:
-                left = squares - 2 * step @ score + step @ information @ step
-                dispersion = max(left / max(spare - freedom.sum(), 1), LEAST_DISPERSION)
+                left = float(squares - 2 * step @ score + step @ information @ step)
+                dispersion = max(left / max(spare - float(freedom.sum()), 1), LEAST_DISPERSION)
             if not remaining or np.abs(freedom - before).max() < SETTLED_DF:
                 break
             learned = kish * dispersion * freedom / (np.bincount(owners, coefficients**2) + 1e-300)
+            learned = np.minimum(learned, penalties * freedom / np.minimum(LEAST_DF, sizes / 2))
             penalties, before = np.where(shrunk, learned.clip(least, 1e3 * len(weights)), penalties), freedom
         return step, penalties, root, dispersion
 
@@ -234,7 +236,7 @@ class Additive:
             count, inflation = len(sizes), few_clusters(len(sizes))
             between = self.projector @ group_sums(self.working, clusters)
             fitted = float(np.sum(between**2 / np.maximum(sizes, 1)))  # the leverage of the clusters' means
-        inflation *= count / max(count - 2 * fitted, count / 4)  # as HC3 does for an average row or cluster
+        inflation *= count / max(count - fitted, count / 2)  # as HC1 does
         meat = inflation * (scores @ scores.T) + np.diag(self.dispersion * self.penalties[self.owners])
         return inverse @ meat @ inverse
 

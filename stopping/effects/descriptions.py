@@ -15,6 +15,7 @@ from stopping.effects.values import ColumnEffect, Surface
 
 BAND = 1.96  # standard errors, for 95% at each point
 OVERSHADOWED = 0.1  # a main effect under this share of the effect given its partners counts as none
+DOUBTFUL = 0.35  # and under this share, if it is not clear
 MOST_LINES = 5  # in the picture of an interaction
 
 
@@ -54,13 +55,16 @@ class Description:
             inside = means.clip(1e-9, 1 - 1e-9)
             factor = np.exp(np.minimum(reach / (inside * (1 - inside)), 30))
             low, high = (inside / (inside + (1 - inside) * each) for each in (factor, 1 / factor))
-        curves = response.centre + response.unit * np.array([means, low, high])
+        means, low, high = response.centre + response.unit * np.array([means, low, high])
         shape, size, clear = self.reading.shape, self.reading.size * response.unit, self.reading.z > FAINT
         surfaces, seen = tuple(map(self._surface, self.sets)), ~np.isnan(values) | variable.category
         joint = max((np.ptp(each.means[:, seen], axis=1).max() for each in surfaces), default=0.0)
-        if surfaces and (self.reading.z < CLEAR or size < OVERSHADOWED * joint):
+        negligible = size < (OVERSHADOWED if self.reading.z >= CLEAR else DOUBTFUL) * joint
+        if surfaces and (negligible or not clear):
             shape, size, clear = "joint", joint, True
-        return ColumnEffect(shape, float(size), bool(clear), response.level, values, *curves, surfaces)
+        return ColumnEffect(
+            shape, float(size), bool(clear), response.level, values, means, low, high, surfaces
+        )
 
     def as_spread(self) -> ColumnEffect:
         """Where the model is one of the standard deviation."""

@@ -139,8 +139,8 @@ class _Fit:
         shares = likelihood.weights / n
         index = model.index - model.coefficients[1 : 1 + trends] @ model.terms[1 : 1 + trends]
         if isinstance(likelihood, Cox):
-            chance = model.freedom / max(likelihood.response.event @ likelihood.weights, 1)
-            return np.pi**2 / 6, np.pi**2 / 6 + max((index - index @ shares) ** 2 @ shares - chance, 0)
+            chance = model.freedom / max(float(likelihood.response.event @ likelihood.weights), 1)
+            return np.pi**2 / 6, np.pi**2 / 6 + max(float((index - index @ shares) ** 2 @ shares) - chance, 0)
         errors, deviations = likelihood.moments(index)[0] / likelihood.weights, likelihood.observed
         left, whole = (float((each - each @ shares) ** 2 @ shares) for each in (errors, deviations))
         return left * (n - 1) / max(n - model.freedom, 1), whole

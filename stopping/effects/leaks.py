@@ -135,7 +135,7 @@ def _codes(values: Array) -> Indices:
 
 
 def _is_pattern(rows: Mask) -> bool:
-    return FEWEST_ROWS <= np.count_nonzero(rows) <= len(rows) - FEWEST_ROWS
+    return FEWEST_ROWS <= int(np.count_nonzero(rows)) <= len(rows) - FEWEST_ROWS
 
 
 def _impurity(levels: Indices, classes: Indices) -> float:

@@ -104,7 +104,7 @@ class Cox:
 
     @property
     def observed(self) -> Array:
-        return 1.0 * self.response.ranks
+        return self.response.ranks.astype(float)
 
     @property
     def start(self) -> float:
@@ -121,7 +121,7 @@ class Cox:
     def _risk_sets(self) -> tuple[Indices, Indices, Array]:
         """The rows, latest first; and for each time with events, its last row and their number."""
         ranks = self.response.ranks
-        events = np.bincount(ranks, self.response.event * self.weights)[::-1]
+        events = np.bincount(ranks, self.response.event * self.weights).astype(float)[::-1]
         lasts = np.cumsum(np.bincount(ranks)[::-1]) - 1
         return np.argsort(-ranks, kind="stable"), lasts[events > 0], events[events > 0]
 

@@ -5,9 +5,8 @@ from typing import Literal
 import numpy as np
 from attrs import frozen
 
-from stopping.arrays import Array, Indices, by_first_appearance, standardised
+from stopping.arrays import Array, Indices, by_first_appearance, quantiles, standardised
 from stopping.dependence.rows import Grouped, Places, Rows, Series
-from stopping.dependence.spatial import Map
 from stopping.effects.likelihoods import Cox, Gaussian, Likelihood, Logistic
 from stopping.outcomes.classes import Binary, Classes
 from stopping.outcomes.protocol import Outcome
@@ -95,4 +94,9 @@ def clusters_of(rows: Rows, n: int) -> Indices | None:
         return np.array(rows.labels)
     if isinstance(rows, Series):
         return rows.timeline(n).place * STRETCHES // n
-    return by_first_appearance(Map(rows.points.reshape(n, -1)).regions) if isinstance(rows, Places) else None
+    if not isinstance(rows, Places):
+        return None
+    axes = rows.points.reshape(n, -1).T[:2]
+    side = round(STRETCHES ** (1 / len(axes)) + 0.5)
+    cells = np.array([quantiles(each) * side for each in axes]).astype(np.intp)
+    return by_first_appearance(side ** np.arange(len(axes)) @ cells)
