@@ -32,6 +32,7 @@ nav:
   - Reference:
       - tables.md
       - outcomes.md
+      - goals.md
       - criteria.md
       - searches.md
       - workflows.md

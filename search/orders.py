@@ -10,7 +10,8 @@ from search.step import Subset
 Importance = Callable[[Subset], Iterable[float]]
 
 MOST_STEPS = 30  # of the forward search; the last screen orders the rest
-SHORTLIST = 48  # candidates that are screened again between two screens of them all
+POOL = 500  # candidates that are screened again after the first step
+SHORTLIST = 48  # of those, the ones that are at every step
 DOUBTFUL = 0.05  # where chance would give so many candidates as good as the best, sets are sought
 HOPELESS = 0.3  # and at so many the search ends
 MOST_SCANNED = 200  # candidates among which sets are sought
@@ -33,14 +34,15 @@ def forward_order(
     outside, held = checked(features, keep)
     tests, start, refresh = Findings(test, lambda base: 1.0), len(held), 0
     while outside and len(held) - start < MOST_STEPS:
-        count = len(outside) if len(held) >= refresh else SHORTLIST
+        pool = len(outside) if len(held) == start else min(len(outside), POOL)
+        count = pool if len(held) >= refresh else min(pool, SHORTLIST)
         found = sorted(tests(held, zip(outside[:count])), key=strength)
         outside = (*(finding.features[0] for finding in found), *outside[count:])
-        if count >= len(outside):
-            refresh = 2 * len(held) + 1
+        if count == pool:
+            refresh = 3 * len(held) + 1
         by_chance = found[0].p_value * len(outside)  # the candidates that chance would make as good
         added = found[0].features if by_chance < HOPELESS else ()
-        if by_chance > DOUBTFUL and count < len(outside):
+        if by_chance > DOUBTFUL and count < pool:
             refresh = 0
             continue
         if by_chance > DOUBTFUL and suspects and len(outside) > 1:

@@ -4,9 +4,9 @@ from stopping.arrays import by_first_appearance
 from stopping.association import likeness
 from stopping.checks import fraction, number, whole
 from stopping.conditional.adjustment import BasisRegression, Regressor
-from stopping.conditional.emphasis import emphasised, for_prediction
 from stopping.conditional.inclusion import inclusion
 from stopping.conditional.independence import ConditionalTest, conditional_test
+from stopping.conditional.location import for_prediction
 from stopping.conditional.suspects import Scan
 from stopping.dependence.copies import original_rows
 from stopping.dependence.recognition import infer_rows
@@ -74,7 +74,6 @@ __all__ = [
     "consensus",
     "counts",
     "detectable_z",
-    "emphasised",
     "estimate_effects",
     "find_leak",
     "folds",

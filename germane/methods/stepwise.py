@@ -107,10 +107,7 @@ class Stepwise(Method):
 
     def questions(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Questions:
         """The test for some data, with its answers kept in the checkpoint."""
-        test = self.test_for(data, rows, seed, runtime.map)
-        if self.fdr and isinstance(test, stopping.ConditionalTest):
-            test = stopping.emphasised(test, data.features)
-        return Questions.of(test, runtime, seed)
+        return Questions.of(self.test_for(data, rows, seed, runtime.map), runtime, seed)
 
     def needed(
         self, asked: Questions, data: Data, runtime: Runtime, *, proxies_are_false: bool = True
