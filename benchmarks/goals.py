@@ -52,11 +52,8 @@ def false_discoveries(names, count):
 
 def related(names, count):
     X, y, truth = running.checks("external")["madelon"](0)
-    rows = {}
-    for who, select in {
-        "germane": partial(germane, goal="related"),
-        "Boruta": partial(chosen_by, "Boruta"),
-    }.items():
+    rows, peers = {}, {peer: partial(chosen_by, peer) for peer in ("Boruta", "Boruta, quick")}
+    for who, select in {"germane": partial(germane, goal="related"), **peers}.items():
         positions, seconds = select(X.to_numpy(), y)
         chosen = set(X.columns[positions])
         rows[who] = {"found": len(chosen & truth), "false": len(chosen - truth), "seconds": seconds}

@@ -22,6 +22,15 @@ def knockoffs(X, y):
     return np.flatnonzero(found)
 
 
+def quick_boruta(X, y):
+    """For classes: 100 trees of depth 5, the root of the number of columns at each split, and 40 rounds."""
+    from boruta import BorutaPy
+    from sklearn.ensemble import RandomForestClassifier
+
+    boruta = BorutaPy(RandomForestClassifier(max_depth=5), n_estimators=100, max_iter=40, random_state=0)
+    return np.flatnonzero(boruta.fit(X, y).support_)
+
+
 def elimination(X, y):
     """Recursive elimination by LightGBM's gain, a third at a time, with the size from 3 folds."""
     from sklearn.metrics import r2_score, roc_auc_score
@@ -46,6 +55,7 @@ def elimination(X, y):
 PEERS = {
     "knockpy": knockoffs,
     "Boruta": lambda X, y: peers.boruta(X, y, jobs=1)[0],
+    "Boruta, quick": quick_boruta,
     "LassoCV": lambda X, y: peers.lasso(X, y)[0],
     "elimination": elimination,
 }

@@ -19,7 +19,7 @@ MOST_RIVALS = 3
 RIVAL = 0.1  # the least likeness at which an outsider may be the source of a member's evidence
 COPY = 0.95  # the likeness from which two features are one and the same discovery
 OVERWHELMING = -50.0  # a log p-value at which a rival that cannot be told apart is as good as a copy
-MARGIN = 0.9  # of the rate, that chances may use up: they rest on a prior, which no table follows exactly
+MARGIN = 0.85  # of the rate, that chances may use up: they rest on a prior, which no table follows exactly
 LEAST_CHANCE = 0.5  # what is more likely false than true is no discovery, however much room the others leave
 
 

@@ -28,7 +28,7 @@ from stopping.rules.shuffles import MaxPermutationTest, PermutationTest, Resampl
 from stopping.rules.smoothing import KChoice, choose_k
 from stopping.rules.verdicts import Verdict, follow
 from stopping.rules.votes import consensus, counts
-from stopping.sizes import choose_size, next_size
+from stopping.sizes import choose_size, contenders, next_size, standard_error
 from stopping.trial import Trial
 
 __all__ = [
@@ -72,6 +72,7 @@ __all__ = [
     "choose_size",
     "conditional_test",
     "consensus",
+    "contenders",
     "counts",
     "detectable_z",
     "estimate_effects",
@@ -88,6 +89,7 @@ __all__ = [
     "number",
     "order_is_ambiguous",
     "original_rows",
+    "standard_error",
     "stretches",
     "whole",
 ]

@@ -1,45 +1,115 @@
-"""How many features to keep, from cross-validated errors. An error of 1 is that of predicting from none."""
+"""How many features to keep, from cross-validated errors. An error of 1 is that of predicting from none.
 
-from collections.abc import Mapping
+The constants were set on the first half of benchmarks/goals_tables.py.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-Errors = Mapping[int, ArrayLike]  # for each size, the error in each fold
+from stopping.arrays import Array
 
+Curve = Mapping[int, Array]  # for each size, the error in each fold
+
+# The error that a feature must remove to be worth keeping, where errors are precise and where they are noisy.
+PRICES = 0.0015, 0.001
+NOISY = 0.02  # the standard error of a curve's shape at which the price is halfway
+SMALL_ERROR = 0.05  # below it the price falls in proportion, so that a precise fit stays precise
+MOST_EXCESS = 0.005  # over the least error, beyond the noise, however many features that would save
+MOST_BY_CHANCE = 0.05  # of a gain over no features, which must otherwise be two standard errors
+SHARED_NOISE = 4.0  # folds share their rows, so their spread shows about a quarter of a curve's variance
+CAUTION = 4.0  # times the noise, by which b is raised: too few features cost far more than too many
+FEWEST_SMOOTHED = 4  # sizes
 GROWTH = 1.25  # from one size to the next, once that is more than one feature
-PATIENCE = 3  # sizes without a gain that counts, after which the path ends
-NEGLIGIBLE = 0.005  # a difference in error that does not count
-NEGLIGIBLE_SHARE = 0.1  # unless it is more than this share of the least error
-MOST_DOUBT = 0.02  # a larger difference counts even if it may be chance, as on few rows nearly any may
+SHORTEST_PATH = 8
+BEHIND = 0.03  # the error by which a curve must trail the best, at every size, to be given up
 
 
-def choose_size(errors: Errors) -> int:
-    """The smallest size that predicts as well as the best.
+class Choice(NamedTuple):
+    """One of some curves, and a size on it."""
 
-    Its error exceeds the least by a negligible amount, or by less than the standard error of that difference
-    over the folds: the paired form of the rule in Breiman, Friedman, Olshen and Stone's "Classification and
-    Regression Trees".
+    curve: int
+    size: int
 
-    >>> choose_size({0: [1.0, 1.0], 1: [0.5, 0.6], 2: [0.301, 0.402], 3: [0.3, 0.4]})
-    2
+
+def standard_error(errors: Array) -> float:
+    """That of the mean over folds."""
+    return float(errors.std() / np.sqrt(max(len(errors) - 1, 1)))
+
+
+def choose_size(curves: Sequence[Curve], most: int | None = None) -> Choice:
+    """Of the sizes up to `most` that predict nearly as well as any, that with the least error + price · size.
+
+    On few rows a curve's dips are mostly chance, and the lowest would be a poor choice. So a curve is
+    smoothed as far as it is noisy, and any but the first must win by the standard error of its difference
+    from that.
+
+    >>> curve = {0: 1.0, 1: 0.5, 2: 0.301, 3: 0.3, 20: 0.295}
+    >>> choose_size([{size: np.full(5, error) for size, error in curve.items()}])
+    Choice(curve=0, size=2)
     """
-    sizes = sorted(errors)
-    table = np.array([errors[size] for size in sizes], float)
-    best = table[table.mean(axis=1).argmin()]
-    excess = table - best
-    doubt = excess.std(axis=1) / np.sqrt(max(len(best) - 1, 1))
-    allowed = np.maximum(min(NEGLIGIBLE, NEGLIGIBLE_SHARE * best.mean()), np.minimum(doubt, MOST_DOUBT))
-    return sizes[int(np.argmax(excess.mean(axis=1) <= allowed))]
+    smoothed, noises = zip(*map(_smoothed, curves), strict=True)
+    errors = {
+        Choice(place, size): max(error, curves[place][size].mean()) if place else error
+        for place, curve in enumerate(smoothed)
+        for size, error in curve.items()
+        if most is None or size <= most
+    }
+    least = min(errors.values())
+    precision = 1 / (1 + (noises[0] / NOISY) ** 2)
+    price = (precision * PRICES[0] + (1 - precision) * PRICES[1]) * np.clip(least / SMALL_ERROR, 1e-3, 1)
+    costs = {choice: error + price * choice.size for choice, error in errors.items()}
+
+    def of(choice: Choice) -> Array:
+        return curves[choice.curve][choice.size]
+
+    first = min((choice for choice in costs if not choice.curve), key=costs.__getitem__)
+    allowed = least + MOST_EXCESS + 2 * noises[0]
+    good = sorted((choice for choice in costs if errors[choice] <= allowed), key=costs.__getitem__)
+    bests = {choice.curve: choice for choice in reversed(good)}.values()
+    best = min(bests, key=lambda c: (costs[c] + bool(c.curve) * standard_error(of(c) - of(first)), c.curve))
+    start = Choice(0, min(curves[0]))
+    gain = of(start) - of(best)
+    return start if gain.mean() <= min(2 * standard_error(gain), MOST_BY_CHANCE) else best
 
 
-def next_size(errors: Errors, size: int, most: int) -> int | None:
-    """The size to try after `size`; None at `most`, or once several larger sizes did no better.
+def _smoothed(curve: Curve) -> tuple[dict[int, float], float]:
+    """The mean errors, shrunk towards a + b / size by James and Stein's rule; and the noise of their shape.
 
-    `errors` holds those up to `size`, and that of all features.
+    The last size, which holds all features, was not selected and keeps its own error.
     """
-    chosen = choose_size(errors)
-    beyond = sum(chosen < other <= size for other in errors)
-    if size >= most or (beyond >= PATIENCE and size >= 2 * PATIENCE):
+    means = {size: float(errors.mean()) for size, errors in curve.items()}
+    sizes = np.array(sorted(size for size in curve if size)[:-1])
+    if len(sizes) < FEWEST_SMOOTHED:
+        return means, 0.0
+    table, design = (
+        np.array([curve[size] for size in sizes]),
+        np.column_stack([np.ones(len(sizes)), 1 / sizes]),
+    )
+    misfit = table - design @ np.linalg.lstsq(design, table)[0]
+    variance = float(np.mean([standard_error(folds) ** 2 for folds in misfit]))
+    shrinkage = min(SHARED_NOISE * variance / (np.mean(misfit.mean(axis=1) ** 2) + 1e-300), 1)
+    shrunk = (table - shrinkage * misfit).mean(axis=1) + shrinkage * CAUTION * variance**0.5 / sizes
+    return means | dict(zip(sizes.tolist(), shrunk.tolist(), strict=True)), variance**0.5
+
+
+def next_size(curves: Sequence[Curve], size: int, most: int) -> int | None:
+    """The size to try after `size`; None at `most`, or once the path reaches twice as far as the choice.
+
+    A curve holds the sizes up to `size`, and last that of all features.
+    """
+    start = min(curves[0])
+    if size >= most or size - start >= max(SHORTEST_PATH, 2 * (choose_size(curves).size - start)):
         return None
     return min(max(size + 1, round(GROWTH * size)), most)
+
+
+def contenders(curves: Sequence[Curve]) -> list[int]:
+    """The curves that are worth following further: the first, and those that may still do best."""
+    least = [min(errors.mean() for errors in curve.values()) for curve in curves]
+    return [
+        place
+        for place, curve in enumerate(curves)
+        if not place or len(curve) <= FEWEST_SMOOTHED + 2 or least[place] < min(least) + BEHIND
+    ]

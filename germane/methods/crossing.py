@@ -1,9 +1,8 @@
 """A cross-validation in which the features are put in order again within each fold."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from attrs import field, frozen
@@ -19,6 +18,7 @@ from germane.table.data import Data, Subset, Values
 
 MOST_ROWS = 20_000  # they measure an error to about the difference that counts as negligible
 MOST_ORDERING_ROWS = 5000  # of a fold; what they cannot rank is too weak to count
+CAUTION = 3.0  # the heavy ridge's least penalty for each column; from 1 to 5 did alike on wide tables
 FEWEST_TRAINING_ROWS = 3
 FEWEST_RARE = 300  # rows of the rarest class, or events, for whose sake a sample is enlarged
 
@@ -38,31 +38,17 @@ def _by_ridge(caution: float, data: Data, rows: stopping.Rows, seed: int) -> Sub
     return searches.elimination_order(importance, data.features, keep=data.keep)
 
 
-# The first follows any shape. The second suits many noisy columns, and the third a few that differ by little.
-ORDERS: tuple[Callable[[Data, stopping.Rows, int], Subset], ...] = (
-    _by_evidence,
-    partial(_by_ridge, 1.0),
-    partial(_by_ridge, 0.0),
-)
+ORDERS: dict[str, Callable[[Data, stopping.Rows, int], Subset]] = {
+    "heavy ridge": partial(_by_ridge, CAUTION),  # for many noisy columns
+    "light ridge": partial(_by_ridge, 0.0),  # for precise columns that differ by little
+    "evidence": _by_evidence,  # for bends and interactions
+}
 
 
-def _ordered(order: int, data: Data, rows: stopping.Rows, seed: int) -> Subset:
+def _ordered(order: str, data: Data, rows: stopping.Rows, seed: int) -> Subset:
     if not data.target_varies:
         return (*data.keep, *(feature for feature in data.features if feature not in data.keep))
     return ORDERS[order](data, rows, seed)
-
-
-class Best(NamedTuple):
-    """The model and the order that did best at one size, and their error in each fold."""
-
-    model: str
-    order: int
-    errors: Values
-
-    @property
-    def summary(self) -> tuple[float, float]:
-        """The mean error, and its standard error."""
-        return float(self.errors.mean()), float(self.errors.std() / np.sqrt(max(len(self.errors) - 1, 1)))
 
 
 @frozen(eq=False)
@@ -75,7 +61,7 @@ class Crossing:
     notes: tuple[Note, ...]
     runtime: Runtime
     seed: int
-    _orders: dict[int, list[Subset]] = field(factory=dict)
+    _orders: dict[str, list[Subset]] = field(factory=dict)
     _losses: dict[tuple[str, int, Subset], Values] = field(factory=dict)
 
     @classmethod
@@ -92,7 +78,7 @@ class Crossing:
         notes += [Note("split", manner)] if manner else []
         return cls(data, rows, [Held.of(data, fold) for fold in folds], tuple(notes), runtime, seed)
 
-    def order(self, order: int, fold: int = -1) -> Subset:
+    def order(self, order: str, fold: int = -1) -> Subset:
         """The features in one of the `ORDERS`, from the training rows of a fold, or else from all rows."""
         if order not in self._orders:
             self.runtime.progress.say("Putting the features in order, in each fold")
@@ -100,7 +86,7 @@ class Crossing:
             self._orders[order] = [tuple(np.asarray(each).tolist()) for each in found]
         return self._orders[order][fold]
 
-    def _each_order(self, order: int) -> list[Subset]:
+    def _each_order(self, order: str) -> list[Subset]:
         def task(chosen: np.ndarray) -> Callable[[], Subset]:
             data, rows = self.data.take(chosen), self.rows.take(chosen)
             if len(data) > MOST_ORDERING_ROWS:
@@ -111,18 +97,11 @@ class Crossing:
         trainings = [*(each.fold.train for each in self.held), np.arange(len(self.data))]
         return list(self.runtime.map(operator.call, map(task, trainings)))
 
-    def best(self, size: int, judges: Mapping[str, tuple[Judge, Subset]]) -> Best:
-        """Of some models, each on some orders. An error is loss / loss without inputs, over targets."""
-        found = []
-        for name, (judge, orders) in judges.items():
-            null = self._loss(name, judge, [()] * len(self.held)).mean(axis=0)
-            for order in orders:
-                subsets = [self.order(order, fold)[:size] for fold in range(len(self.held))]
-                shares = np.divide(
-                    losses := self._loss(name, judge, subsets), null, np.ones_like(losses), where=null > 0
-                )
-                found.append(Best(name, order, shares.mean(axis=1)))
-        return min(found, key=lambda each: each.errors.mean())
+    def errors(self, name: str, judge: Judge, order: str, size: int) -> Values:
+        """In each fold, a model's loss over the mean loss without inputs, averaged over the targets."""
+        losses = self._loss(name, judge, [self.order(order, fold)[:size] for fold in range(len(self.held))])
+        null = self._loss(name, judge, [()] * len(self.held)).mean(axis=0)
+        return np.divide(losses, null, np.ones_like(losses), where=null > 0).mean(axis=1)
 
     def _loss(self, name: str, judge: Judge, subsets: list[Subset]) -> Values:
         """Folds by targets. Orders often begin with the same features, which are then fitted once."""

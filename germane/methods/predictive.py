@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -23,7 +23,15 @@ if TYPE_CHECKING:
     from germane.models.judges import Judge
 
 _LOSSES = {"number": "squared error", "survival": "discordance"}
-_TREES_ORDERS, _LINEAR_ORDERS, _OWN_ORDERS = (0,), (0, 1, 2), (0, 1)  # places in `crossing.ORDERS`
+# The orders that each model is tried on. The very first is chosen unless another is clearly better.
+_ORDERS = {"linear": ("heavy ridge", "light ridge", "evidence"), "trees": ("evidence",)}
+_ORDERS_ALONE = ("heavy ridge", "evidence")  # for a slow model that judges alone
+
+
+class _Trial(NamedTuple):
+    model: str
+    judge: "Judge"
+    order: str
 
 
 def _model(model: object) -> object:
@@ -45,7 +53,7 @@ class Predictive(Method):
 
     Attributes:
         model: An estimator with `fit` and `predict`, which is given standardised numbers without gaps. By
-            default each size is judged by the better of a regularised linear model and boosted trees;
+            default the path is that of the better of a regularised linear model and boosted trees;
             "linear" or "trees" names one of those.
         folds: The number of folds.
 
@@ -93,46 +101,48 @@ class Predictive(Method):
         from germane.methods.crossing import Crossing
 
         crossing = Crossing.of(data, rows, self.folds, runtime, seed)
-        judges, count = self._judges(seed), len(data.names)
-        most, size = min(self.max_features or count, count), len(data.keep)
-        best = {count: crossing.best(count, judges)}
-        while True:
+        trials, count = self._trials(seed), len(data.names)
+        curves = [{count: crossing.errors(*trial, count)} for trial in trials]
+        most = min(self.max_features or count, count)
+        size: int | None = len(data.keep)
+        while size is not None:
             runtime.progress.say(f"Trying {size} of {count} features")
-            best[size] = best.get(size) or crossing.best(size, judges)
-            errors = {each: found.errors for each, found in best.items()}
-            if (larger := stopping.next_size(errors, size, most)) is None:
-                break
-            size = larger
-        chosen = stopping.choose_size({each: found.errors for each, found in best.items() if each <= most})
+            for place in stopping.contenders(curves):
+                curves[place][size] = crossing.errors(*trials[place], size)
+            size = stopping.next_size(curves, size, most)
+        place, chosen = stopping.choose_size(curves, most)
+        whole = min(range(len(trials)), key=lambda each: curves[each][count].mean())
 
         def subset(size: int) -> Subset:
-            return crossing.order(best[size].order)[:size]
+            return crossing.order(trials[place].order)[:size]
 
-        sizes = tuple(
-            Size(size, *found.summary, found.model, () if size == count else data.named(subset(size)))
-            for size, found in sorted(best.items())
-        )
+        def summary(curve: int, size: int) -> Size:
+            errors, features = curves[curve][size], data.named(subset(size) if size < count else ())
+            return Size(
+                size, float(errors.mean()), stopping.standard_error(errors), trials[curve].model, features
+            )
+
+        sizes = tuple(summary(place if each < count else whole, each) for each in sorted(curves[place]))
         if added := subset(chosen)[len(data.keep) :]:
-            yield Step.of(data, subset(chosen), added, score=1 - best[chosen].summary[0])
+            yield Step.of(data, subset(chosen), added, score=1 - curves[place][chosen].mean())
         losses = dict.fromkeys(_LOSSES.get(target.kind, "Brier score") for target in data.targets)
         yield Ending(
             tuple(Feature.of(data, feature) for feature in subset(chosen)),
-            _reason(chosen, count, limited=stopping.choose_size(errors) > most),
+            _reason(chosen, count, limited=stopping.choose_size(curves).size > most),
             notes=crossing.notes,
             path=Path(sizes, chosen, " and ".join(losses), len(crossing.held)),
         )
 
-    def _judges(self, seed: int) -> "dict[str, tuple[Judge, Subset]]":
-        """Each model by name, with the orders that it is tried on."""
+    def _trials(self, seed: int) -> list[_Trial]:
         from germane.models import judges
 
-        built_in = {
-            "linear": (judges.linear, _LINEAR_ORDERS),
-            "trees": (partial(judges.trees, seed), _OWN_ORDERS if self.model else _TREES_ORDERS),
-        }
-        if isinstance(self.model, str | None):
-            return {name: judge for name, judge in built_in.items() if self.model in (None, name)}
-        return {type(self.model).__name__: (partial(judges.own, self.model), _OWN_ORDERS)}
+        built_in: dict[str, Judge] = {"linear": judges.linear, "trees": partial(judges.trees, seed)}
+        if self.model is None or self.model == "linear":
+            models = [name for name in built_in if self.model in (None, name)]
+            return [_Trial(name, built_in[name], order) for name in models for order in _ORDERS[name]]
+        name = self.model if isinstance(self.model, str) else type(self.model).__name__
+        judge = built_in[name] if name is self.model else partial(judges.own, self.model)
+        return [_Trial(name, judge, order) for order in _ORDERS_ALONE]
 
 
 def _reason(chosen: int, count: int, *, limited: bool) -> str:

@@ -18,7 +18,7 @@ class Size:
         size: The number of features.
         error: The error on held-out rows, as a share of that without any feature. For a number, 1 − R².
         standard_error: That of `error`, over the folds.
-        model: The model that did best with them.
+        model: The model that judged them; for all features, the one that did best.
         features: Those that the same selection gives on all rows; empty for all features.
     """
 

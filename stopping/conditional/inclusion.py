@@ -14,6 +14,7 @@ from attrs import evolve
 from stopping.arrays import Array, Indices, Subset
 from stopping.conditional.fit import Candidates, Fit
 from stopping.conditional.independence import ConditionalTest
+from stopping.conditional.roles import Role
 from stopping.conditional.statistics import SHIFT, Marginal
 from stopping.outcomes.protocol import LOCATION
 from stopping.regression.basis import CURVED, Basis
@@ -21,6 +22,7 @@ from stopping.regression.columns import Features
 from stopping.spike_and_slab import inclusion_chances
 
 STRONG = -30.0  # a log p-value at which a member stays in the base, where its bends are fitted too
+OTHERWISE = 2.0  # by how much its log p-value must fall with the other views, for it to stay there too
 FUNCTIONS = 4  # of each candidate
 MOST_FUNCTIONS = 800  # in all, the likeliest; the others count as having no effect
 BATCH = 256
@@ -47,7 +49,7 @@ def inclusion(
         others = [f for f in held if f != feature]
         return float((ask if careful else ask.screen)(others, [(feature,)]).log_p[0])
 
-    additive = {f for f in set(plain) & set(held) if STRONG < log_p(curve, f) <= log_p(test, f)}
+    additive = {f for f in set(plain) & set(held) if STRONG < log_p(curve, f) < log_p(test, f) + OTHERWISE}
     base = tuple(sorted(set(held) - additive))
     names = np.array([f for f in plain if f not in base], np.intp)
     chances = _posterior(test, base, tuple(sorted(held)), names, seed)
@@ -62,10 +64,8 @@ def _is_plain(test: ConditionalTest, held: Subset, feature: int) -> bool:
     """Whether it is one column of numbers, which has no part in how the rows are tied."""
     features = test._blocks[0].features
     first, *others = features.groups[feature]
-    return not (others or features.columns.category[first]) and test._roles.setting(held, (feature,)) == (
-        held,
-        None,
-    )
+    ordinary = test._roles.setting(held, (feature,)) == (held, Role())
+    return ordinary and not others and not features.columns.category[first]
 
 
 def _posterior(
@@ -109,7 +109,7 @@ def _evidence(test: ConditionalTest, base: Subset, names: Indices) -> tuple[Indi
 
 def _fits(test: ConditionalTest, base: Subset) -> Iterator[tuple[Fit, Features]]:
     for number, block in enumerate(test._blocks):
-        yield test._given(number, 0, (base, None)).fits[0], block.features
+        yield test._given(number, 0, (base, Role())).fits[0], block.features
 
 
 def _functions(fit: Fit, features: Features, names: Indices) -> Iterator[tuple[Indices, Indices, Array]]:

@@ -66,8 +66,9 @@ def test_a_classifier_without_probabilities_takes_two_classes():
 def test_a_column_that_only_recognises_groups_does_not_predict_new_ones():
     X, noise = table(400, 3)
     labels, rng = np.arange(400) // 20, np.random.default_rng(1)
-    X[:, 0] = rng.normal(size=20)[labels]
-    y = 1.5 * rng.normal(size=20)[labels] + 2 * X[:, 1] + 0.3 * noise
+    badge, offset = np.linalg.qr(np.c_[np.ones(20), rng.normal(size=(20, 2))])[0].T[1:]  # uncorrelated
+    X[:, 0] = badge[labels]
+    y = 7 * offset[labels] + 2 * X[:, 1] + 0.3 * noise
     assert predict(X, y, rows=labels).features == [1]
     assert set(predict(X, y, rows="independent").features) == {0, 1}
 

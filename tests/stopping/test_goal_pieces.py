@@ -1,8 +1,11 @@
 """Folds, the choice of a size, likeness and posterior chances."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
+import relevance
 import stopping
 from stopping.spike_and_slab import inclusion_chances
 
@@ -22,12 +25,28 @@ def test_folds_share_out_classes_and_keep_groups_and_time():
     assert [clock[train].max() < clock[test].min() for train, test in folds] == [True] * 5
 
 
-def test_a_difference_counts_unless_it_is_small_or_chance():
-    best = np.array([0.3, 0.5, 0.4, 0.2])
-    assert stopping.choose_size({1: best + 0.015, 9: best}) == 9
-    assert stopping.choose_size({1: best + 0.002, 9: best}) == 1
-    assert stopping.choose_size({1: best + np.array([0.06, -0.04, 0.06, -0.04]), 9: best}) == 1
-    assert stopping.choose_size({1: best / 200 + 0.002, 9: best / 200}) == 9  # it would double the error
+def curve(errors, noise=0.0):
+    rng = np.random.default_rng(0)
+    return {size: error + noise * rng.normal(size=5) for size, error in errors.items()}
+
+
+def test_a_feature_must_be_worth_its_price_unless_many_small_gains_add_up():
+    assert stopping.choose_size([curve({0: 1, 1: 0.405, 2: 0.4, 9: 0.395})]).size == 2
+    assert stopping.choose_size([curve({0: 1, 1: 0.45, 50: 0.4})]).size == 50
+    assert stopping.choose_size([curve({0: 1, 1: 0.45, 50: 0.4})], most=10).size == 1
+    assert (
+        stopping.choose_size([curve({0: 1, 1: 0.002, 2: 0.001, 9: 0.001})]).size == 2
+    )  # it halves the error
+
+
+def test_a_dip_counts_only_where_it_stands_out_of_the_noise():
+    errors = {0: 1} | {
+        size: 0.3 + 0.4 / size - 0.12 * (size == 3) for size in (1, 2, 3, 4, 6, 10, 15, 24, 99)
+    }
+    assert stopping.choose_size([curve(errors)]).size == 3
+    assert stopping.choose_size([curve(errors, 0.1)]).size >= 10
+    lucky = {0: np.ones(5), 1: np.array([0.8, 1.1, 0.9, 1.1, 1.0]), 5: np.full(5, 1.1)}
+    assert stopping.choose_size([lucky]).size == 0
 
 
 def test_likeness_is_the_squared_correlation_and_sees_categories():
@@ -53,3 +72,14 @@ def test_posterior_chances_are_calibrated_among_correlated_columns():
         inside = (low <= chances) & (chances <= high)
         assert truths[inside].mean() == pytest.approx(chances[inside].mean(), abs=0.06)
     assert (chances[truths] > 0.6).mean() > 0.4
+
+
+def test_inclusion_moves_a_weak_effect_from_a_proxy_to_its_source():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 20))
+    X[:, 1] += X[:, 0]
+    y = 0.2 * X[:, 0] + 0.15 * X[:, 2] ** 2 + X[:, 3] + rng.normal(size=1000)
+    test = stopping.conditional_test(partial(relevance.scorer, relevance.MutualInformation()), X, y)
+    chances = stopping.inclusion(test, [1, 3], range(20))
+    assert {feature for feature, chance in chances.items() if chance > 0.5} == {0, 2}
+    assert 3 not in chances  # it is strong, and stays in the base
