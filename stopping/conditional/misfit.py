@@ -80,10 +80,9 @@ class Guarded:
         if self._points is None or not self._resemble(model.residual, score):
             return model, model.residual
         labels = self._points[1]
-        sums = group_sums(np.stack([model.residual, np.ones(len(labels))]), labels)[:, self._neighbours].sum(
-            axis=1
-        )
-        differenced = model.residual - (sums[0] / sums[1])[labels]
+        scale = np.ones(len(labels)) if model.scale is None else model.scale
+        sums = group_sums(np.stack([model.residual * scale, scale**2]), labels)[:, self._neighbours].sum(axis=1)
+        differenced = model.residual - scale * (sums[0] / sums[1])[labels]
         used = model.metric.used
         return model, model.span.residual(differenced if used is None else differenced * used)
 

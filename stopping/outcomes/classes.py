@@ -12,7 +12,7 @@ from attrs import field, frozen
 from scipy.special import expit, logit
 
 from stopping.arrays import Array, Indices, Mask, by_frequency
-from stopping.outcomes.protocol import LOCATION, Part, Score, Setting, finite_column
+from stopping.outcomes.protocol import LOCATION, Part, Score, Setting, finite_column, least_variance
 from stopping.regression.model import Model
 
 MOST_CLASSES = 40  # each costs a fit, so the rarest beyond these count as one
@@ -81,7 +81,8 @@ class Binary:
         mean = _probability(model.index)
         if np.abs(self.events - mean) @ self.at_risk < SEPARATED:
             return model, {}
-        cumulant = partial(_cumulant, mean, self.at_risk)
+        least = least_variance(model, mean * (1 - mean))
+        cumulant = partial(_cumulant, mean.clip(least, 1 - least), self.at_risk)
         return model, {LOCATION: Score(model.residual, True, cumulant)}
 
 

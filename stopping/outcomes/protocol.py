@@ -124,6 +124,11 @@ class Outcome(Protocol):
         """The hypotheses to test, with shares that sum to 1."""
 
 
+def least_variance(model: Model, variances: Array) -> float:
+    """A floor for a row's variance in a cumulant function. A filter gives each row a share of others' scores."""
+    return 0.0 if model.metric.whiten is None else float(variances.mean()) / 4
+
+
 def finite_column(values: object) -> Array:
     column = np.asarray(values, float)
     if column.ndim != 1 or not np.isfinite(column).all():

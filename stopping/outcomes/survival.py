@@ -12,7 +12,7 @@ import numpy as np
 from attrs import field, frozen
 
 from stopping.arrays import Array, Indices
-from stopping.outcomes.protocol import LOCATION, SPREAD, Part, Score, Setting, finite_column
+from stopping.outcomes.protocol import LOCATION, SPREAD, Part, Score, Setting, finite_column, least_variance
 from stopping.regression.model import Model
 
 LARGEST_LOG_HAZARD = 20.0
@@ -82,7 +82,7 @@ class Hazard:
         weights = setting.metric.weights
         risk, events, steps = self._baseline(model.index, weights)
         expected = self.moments(model.index, weights)[1]
-        level = Score(model.residual, True, partial(_cumulant, expected))
+        level = Score(model.residual, True, partial(_cumulant, np.maximum(expected, least_variance(model, expected))))
         lateness = (np.cumsum(events) - events / 2) / max(events.sum(), 1e-300) - 0.5
         trend = self.event * lateness[self.ranks] - risk * np.cumsum(lateness * steps)[self.ranks]
         return model, {LOCATION: level, SPREAD: Score.estimated(model.working(trend / expected), model)}
