@@ -27,8 +27,8 @@ MOST_IN_TEAM = 6
 def additions(state: State) -> Moves:
     """Add the most significant outsider.
 
-    With a screen, those that were strongest before the last move are tried first (Minoux's lazy greedy search), and
-    those whose screen has misled before are left to `last_additions`.
+    With a screen, those that were strongest before the last move are tried first (Minoux's lazy greedy
+    search), and those whose screen has misled before are left to `last_additions`.
     """
     if state.room < 1:
         return

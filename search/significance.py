@@ -100,15 +100,17 @@ def stepwise(
     """Yield moves until every member is significant given the others, and no outsider is.
 
     The moves, in order of preference: add the most significant outsider; drop a member that no longer is
-    significant; swap a member for a rival; add a member's rivals together; exchange members for fewer others; add suspects together. Each time that
-    a feature leaves again, the level for its return is squared. No p-value counts as less than 1e-304, so at a level of
-    0.05 or less no feature enters more than nine times, and the search ends.
+    significant; swap a member for a rival; add a member's rivals together; exchange members for fewer others;
+    add suspects together. Each time that a feature leaves again, the level for its return is squared. No
+    p-value counts as less than 1e-304, so at a level of 0.05 or less no feature enters more than nine times,
+    and the search ends.
 
     Args:
         test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition.
         features: The candidates.
-        alpha: The chance of adding anything when nothing more matters, which is split among the candidates. Or
-            a function from the numbers of candidates and members to the level, as `stopping.FalseDiscovery`.
+        alpha: The chance of adding anything when nothing more matters, which is split among the candidates.
+            Or a function from the numbers of candidates and members to the level, as
+            `stopping.FalseDiscovery`.
         keep: Features that are held from the start and never leave.
         suspects: `suspects(base, outsiders)` names tuples of features that may matter only together.
         screen: A quicker form of `test` that may overstate; by default its attribute `screen`, if it has one.

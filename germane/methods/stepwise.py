@@ -32,6 +32,8 @@ REASONS = {
 NOTHING = "No column tells enough about the target to be told from chance."
 ALPHA_OR_FDR = "Give either alpha, the chance of any false feature, or fdr, their expected share; not both."
 _MOST_UNDECIDED = 5  # in a note
+# The test hands it normal scores, which ranks would only flatten again. Nine neighbours did best on few rows.
+JOINT_INFORMATION = relevance.MutualInformation(k=9, scale="standard")
 _LIMITS = ("alpha", "max_features", "min_gain")
 
 
@@ -67,7 +69,7 @@ class Stepwise(Method):
     """
 
     test: MakeTest = field(default=stopping.conditional_test, converter=_test)
-    criterion: Criterion = field(default=names.CRITERIA["mi"], converter=names.as_criterion, kw_only=True)
+    criterion: Criterion = field(default=JOINT_INFORMATION, converter=names.as_criterion, kw_only=True)
     search: Search = field(default=searches.stepwise, converter=names.as_search, kw_only=True)
     fdr: float | None = field(default=None, converter=_fdr, kw_only=True)
 

@@ -1,8 +1,8 @@
 """The Adjustment stage: a base → a fit, made once and shared by all its candidates.
 
-The same adjustment is applied to the outcome and to a candidate. The bias of the test is then the product of the
-two misfits, so either fit can make up for the other (Shah and Peters, "The hardness of conditional independence
-testing and the generalised covariance measure").
+The same adjustment is applied to the outcome and to a candidate. The bias of the test is then the product of
+the two misfits, so either fit can make up for the other (Shah and Peters, "The hardness of conditional
+independence testing and the generalised covariance measure").
 """
 
 from collections.abc import Callable
@@ -54,8 +54,8 @@ class Regressor:
     learning for treatment and structural parameters").
 
     Attributes:
-        estimator: Has `fit(X, y)` and `predict(X)`. It is copied, and never fitted itself. It sees the base as
-            standardised numbers, indicators of levels and indicators of gaps.
+        estimator: Has `fit(X, y)` and `predict(X)`. It is copied, and never fitted itself. It sees the base
+            as standardised numbers, indicators of levels and indicators of gaps.
         folds: The number of copies for each fit.
     """
 

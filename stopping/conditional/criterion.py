@@ -3,13 +3,14 @@
 Neighbour estimates of mutual information need no model of y, so they find what no regression follows: ratios,
 powers and heavy tails in few rows. The residual is independent of the base, so shuffling it gives the null
 distribution (Berrett, Wang, Barber and Samworth, "The conditional permutation test for independence while
-controlling for confounders"). As ranks, all residuals hold the same values, and one null serves them all.
+controlling for confounders"). As normal scores, all residuals hold the same values, and one null serves them
+all.
 """
 
 import numpy as np
 from attrs import field, frozen
 
-from stopping.arrays import Array, Indices, Subset, standardised
+from stopping.arrays import Array, Indices, Subset, normal_scores, standardised
 from stopping.conditional.misfit import Guarded
 from stopping.conditional.tails import Pearson
 from stopping.dependence.noise import autocorrelations
@@ -47,7 +48,7 @@ class JointCriterion:
         if len(y) < FEWEST_ROWS or len(np.unique(y)) < FEWEST_VALUES:
             return None
         rows = np.argsort(y, kind="stable")[np.random.default_rng([seed, 2]).permutation(len(y))[:MOST_ROWS]]
-        return cls(bind, features, y[rows], rows, seed)
+        return cls(bind, features, normal_scores(y[rows]), rows, seed)
 
     def applies(self, base: Subset, additions: list[Subset]) -> Indices:
         """The places of the additions that are one number without gaps, on a base that is small enough."""
@@ -106,9 +107,11 @@ class JointCriterion:
         return np.nan_to_num(self.features.columns.line[self._columns(base)][:, self.rows].astype(float))
 
     def _scores(self, base: Subset, values: Array) -> Array:
-        """The criterion of the base with the ranks of each row of `values`. Ties go by the random order of rows."""
+        """The criterion of the base with the normal scores of each row of `values`. Ties go by the random order of rows."""
         ranks, inputs = np.empty(values.shape), self._inputs(base)
-        np.put_along_axis(ranks, np.argsort(values, kind="stable"), np.arange(values.shape[1]), 1)
+        np.put_along_axis(
+            ranks, np.argsort(values, kind="stable"), normal_scores(np.arange(len(self.y), dtype=float)), 1
+        )
         coded = np.flatnonzero(self.features.columns.category[self._columns(base)]).tolist()
         score = self.bind(np.vstack([inputs, ranks]).T, self.y, categorical=coded)
         return np.asarray(

@@ -134,8 +134,8 @@ def examined(
 ) -> tuple[float, float]:
     """The gain and log p-value of one candidate, guarded against misfit, dependent rows and rare events.
 
-    Its best view gives a direction, and the sum along that one direction is measured with care. That sum can only
-    fall short of the regression on the whole view, so the view's degrees of freedom remain valid for it.
+    Its best view gives a direction, and the sum along that one direction is measured with care. That sum can
+    only fall short of the regression on the whole view, so the view's degrees of freedom remain valid for it.
     """
     tasks = (Screen(given, [candidate], statistics, guarded=True) for given, candidate in blocks)
     responses = pooled([batches[0] for batches in run(map, tasks)])

@@ -1,7 +1,7 @@
 """Guards against a candidate that only makes up for what the fit to the base has missed.
 
-A total or a score of the base, or a neighbour of a member with gaps, follows the outcome's misfit without telling
-anything new. So before a candidate counts:
+A total or a score of the base, or a neighbour of a member with gaps, follows the outcome's misfit without
+telling anything new. So before a candidate counts:
 
 - its own prediction from the base joins the model, with smooth functions of that prediction;
 - rows are left out where a member that predicts it has a gap;
@@ -81,7 +81,9 @@ class Guarded:
             return model, model.residual
         labels = self._points[1]
         scale = np.ones(len(labels)) if model.scale is None else model.scale
-        sums = group_sums(np.stack([model.residual * scale, scale**2]), labels)[:, self._neighbours].sum(axis=1)
+        sums = group_sums(np.stack([model.residual * scale, scale**2]), labels)[:, self._neighbours].sum(
+            axis=1
+        )
         differenced = model.residual - scale * (sums[0] / sums[1])[labels]
         used = model.metric.used
         return model, model.span.residual(differenced if used is None else differenced * used)

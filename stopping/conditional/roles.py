@@ -1,12 +1,12 @@
 """The columns that show how the rows are tied, and what that means for their test and for that of the others.
 
-A column that names groups, or holds the time or the place, stands for the noise that it shows, and is tested with
-that noise left in. A column that a series is sorted by is tested with the trend left in, and one that counts
-through the same values again and again, with the cycles.
+A column that names groups, or holds the time or the place, stands for the noise that it shows, and is tested
+with that noise left in. A column that a series is sorted by is tested with the trend left in, and one that
+counts through the same values again and again, with the cycles.
 
 Once a member, a name would hide every column that is constant within its groups. So such a column is tested
-without it, on the evidence of the groups alone, as in a mixed model; and so is every column, if the outcome is
-constant within them. Coordinates would hide any smooth column, so only they are tested on each other.
+without it, on the evidence of the groups alone, as in a mixed model; and so is every column, if the outcome
+is constant within them. Coordinates would hide any smooth column, so only they are tested on each other.
 """
 
 from collections.abc import Iterable, Mapping

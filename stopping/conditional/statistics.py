@@ -6,8 +6,8 @@ V = Σ d² where the candidate does not matter. A *view* takes some of a candida
 least of its views' p-values, each divided by its share (the weighted Bonferroni test of Genovese, Roeder and
 Wasserman, "False discovery control with p-value weighting").
 
-The shares decide only which effects are found soonest, never the level. The straight line has over half, since it
-then keeps 90% of the power of a t test; the others were set on benchmarks/problems.py.
+The shares decide only which effects are found soonest, never the level. The straight line has over half,
+since it then keeps 90% of the power of a t test; the others were set on benchmarks/problems.py.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,8 @@ class Views:
     Attributes:
         kinds: Kinds of basis function by views.
         factors: Factors by views.
-        shares: Each view's weight. A candidate's weights are scaled to sum to 1 over the views that apply to it.
+        shares: Each view's weight. A candidate's weights are scaled to sum to 1 over the views that apply to
+            it.
         nested: Whether a view holds the one before it, and so applies only where it holds more.
     """
 
@@ -205,7 +206,8 @@ class Interaction:
     """The candidate's effect on the outcome's location depends on the base.
 
     Attributes:
-        members: The weights for products with a member, of 1, 2 and 4 functions on each side. The members split them.
+        members: The weights for products with a member, of 1, 2 and 4 functions on each side. The members
+            split them.
         index: The same for products with the fitted index, as where effects multiply.
         triples: The weight for products with two members, alone or beside the product with one of them.
     """

@@ -44,8 +44,8 @@ class Saddlepoint:
     """The F test of z² / df, with z lowered to the saddlepoint's signed root where that is less.
 
     A sum over a few rare events is far from normal. Its tail is that of r = √(2 max[t·U − K(t)]) (Daniels,
-    "Saddlepoint approximations in statistics"; Dey and others, "A fast and accurate algorithm to test for binary
-    phenotypes and its application to PheWAS").
+    "Saddlepoint approximations in statistics"; Dey and others, "A fast and accurate algorithm to test for
+    binary phenotypes and its application to PheWAS").
     """
 
     def __call__(self, observed: Observed) -> float:

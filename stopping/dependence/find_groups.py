@@ -1,8 +1,9 @@
 """Recognising groups of rows, from the columns whose values repeat.
 
-Rows with equal values in a column are a group if they resemble each other both in some other column and in what
-the columns leave of y. With intraclass correlations ρx and ρy in groups of m rows, the variance of a test is
-then 1 + (m − 1) ρx ρy times too small (Moulton, "Random group effects and the precision of regression estimates").
+Rows with equal values in a column are a group if they resemble each other both in some other column and in
+what the columns leave of y. With intraclass correlations ρx and ρy in groups of m rows, the variance of a
+test is then 1 + (m − 1) ρx ρy times too small (Moulton, "Random group effects and the precision of regression
+estimates").
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,8 @@
 """Recognising a series: an order of the rows in which a column and the unexplained part of y both drift.
 
-The order is that of a time column, of a column that counts in even steps, or of the file; either throughout or
-within each unit of a panel. Sorted tables, factorial designs and the lags of an autoregression are no series.
+The order is that of a time column, of a column that counts in even steps, or of the file; either throughout
+or within each unit of a panel. Sorted tables, factorial designs and the lags of an autoregression are no
+series.
 """
 
 from collections.abc import Iterator

@@ -14,7 +14,8 @@ from stopping.dependence.serial import Timeline
 FEWEST_RUNS, FEW_RUNS = (
     8,
     20,
-)  # of equal targets: a handful of batches, which may each be sorted by size; and a table stored in a few more
+    # Of equal targets: a handful of batches, which may each be sorted by size; and a table stored in a few more.
+)
 ONE_WAY = 0.8  # the net share of its moves by which a sorted target runs one way
 LONG_RUN = 0.15  # of the rows, with one target: cases, before controls of any value
 FREE = 0.3  # the median autocorrelation of columns that scatter freely

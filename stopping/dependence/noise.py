@@ -1,8 +1,8 @@
 """The noise of dependent rows: a filter that whitens it, and the variance of a sum along a direction.
 
-The filter gives a test its power, as in generalised least squares. The variance is measured on what the filter
-leaves, and keeps the test valid where the filter is wrong, as in Liang and Zeger's "Longitudinal data analysis
-using generalized linear models".
+The filter gives a test its power, as in generalised least squares. The variance is measured on what the
+filter leaves, and keeps the test valid where the filter is wrong, as in Liang and Zeger's "Longitudinal data
+analysis using generalized linear models".
 """
 
 from typing import NamedTuple, Protocol
@@ -134,10 +134,10 @@ def autocorrelations(values: Array, neighbours: Neighbours) -> Array:
 def autocorrelated(total: Sum, neighbours: Neighbours, sides: int) -> Inflation:
     """The larger of two estimates, and at least 1. A neighbour counts for 2 `sides` in time, and for 1 in space.
 
-    One is 1 + sides · Σₖ ρₖ(errors) ρₖ(direction), tapered: Bartlett's formula for the correlation of two series.
-    It is steady, and reaches far. The other is that of Newey and West, 1 + sides · Σₖ (1 − k / L) ρₖ(errors ·
-    direction). It sees when both are disturbed at the same places, and has about 2n / L degrees of freedom.
-    There are fewer where the direction is so smooth that it has few independent pieces.
+    One is 1 + sides · Σₖ ρₖ(errors) ρₖ(direction), tapered: Bartlett's formula for the correlation of two
+    series. It is steady, and reaches far. The other is that of Newey and West, 1 + sides · Σₖ (1 − k / L)
+    ρₖ(errors · direction). It sees when both are disturbed at the same places, and has about 2n / L degrees
+    of freedom. There are fewer where the direction is so smooth that it has few independent pieces.
     """
     count, n = neighbours.shape
     of_errors, of_direction = autocorrelations(np.stack([total.errors, total.direction]), neighbours)

@@ -132,8 +132,8 @@ def spectral_peaks(times: Array, y: Array, columns: Array) -> Array:
     """The frequencies at which y's periodogram stands out of its surroundings, by Fisher's test.
 
     Ordinates are exponential about the spectrum, which a running median estimates, so the largest of m seldom
-    passes log m + 4 times it. Only a cycle that some columns share can mislead a test, so where theirs stands out,
-    less is asked of y's. Times are rounded to their usual step.
+    passes log m + 4 times it. Only a cycle that some columns share can mislead a test, so where theirs stands
+    out, less is asked of y's. Times are rounded to their usual step.
     """
     from scipy.fft import next_fast_len, rfft
     from scipy.ndimage import maximum_filter1d, median_filter

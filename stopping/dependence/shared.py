@@ -76,8 +76,8 @@ class Shared:
         ratio: The variance of the offsets over that within groups.
         flat: Whether the response is constant within groups. Only their means are then evidence.
         owner: The column that names the groups, if there is one.
-        own_slopes: Whether a column and y may each take a course of their own in every group, which agree by chance.
-            If not, a slope that differs between groups is a real effect.
+        own_slopes: Whether a column and y may each take a course of their own in every group, which agree by
+            chance. If not, a slope that differs between groups is a real effect.
     """
 
     groups: Partition

@@ -29,7 +29,8 @@ class Score:
     Attributes:
         values: One for each row.
         known: Whether the model implies that variance; if not, it was estimated.
-        cumulant: For x with one entry a row, the sum over rows of log E exp(x · value). None for normal values.
+        cumulant: For x with one entry a row, the sum over rows of log E exp(x · value). None for normal
+            values.
     """
 
     values: Array

@@ -1,8 +1,8 @@
 """A right-censored time.
 
-It is fitted by Cox's model ("Regression models and life-tables"), with Breslow's baseline hazard Λ₀. The score
-for the level of the hazard is the martingale residual δ − Λ₀(t) exp(η), whose variance is Λ₀(t) exp(η). A second
-score weights each moment by its rank among the events, and so finds hazards that cross (Grambsch and
+It is fitted by Cox's model ("Regression models and life-tables"), with Breslow's baseline hazard Λ₀. The
+score for the level of the hazard is the martingale residual δ − Λ₀(t) exp(η), whose variance is Λ₀(t) exp(η).
+A second score weights each moment by its rank among the events, and so finds hazards that cross (Grambsch and
 Therneau, "Proportional hazards tests and diagnostics based on weighted residuals").
 """
 
@@ -82,7 +82,9 @@ class Hazard:
         weights = setting.metric.weights
         risk, events, steps = self._baseline(model.index, weights)
         expected = self.moments(model.index, weights)[1]
-        level = Score(model.residual, True, partial(_cumulant, np.maximum(expected, least_variance(model, expected))))
+        level = Score(
+            model.residual, True, partial(_cumulant, np.maximum(expected, least_variance(model, expected)))
+        )
         lateness = (np.cumsum(events) - events / 2) / max(events.sum(), 1e-300) - 0.5
         trend = self.event * lateness[self.ranks] - risk * np.cumsum(lateness * steps)[self.ranks]
         return model, {LOCATION: level, SPREAD: Score.estimated(model.working(trend / expected), model)}
