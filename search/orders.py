@@ -15,6 +15,7 @@ SHORTLIST = 48  # of those, the ones that are at every step
 DOUBTFUL = 0.05  # where chance would give so many candidates as good as the best, sets are sought
 HOPELESS = 0.3  # and at so many the search ends
 MOST_SCANNED = 200  # candidates among which sets are sought
+MOST_TEAMS = 3  # sets that enter; they are not confirmed, so later ones are mostly chance
 MOST_REORDERED = 10  # members; elimination among them takes a test for each pair
 MANY = 200  # features, above which elimination takes long strides
 STRIDES = 0.1, 0.3  # the shares that it removes at a time, from few and from many
@@ -34,7 +35,7 @@ def forward_order(
     """
     outside, held = checked(features, keep)
     tests, start, refresh = Findings(test, lambda base: 1.0), len(held), 0
-    in_sets = False
+    teams = 0
     while outside and len(held) - start < MOST_STEPS:
         pool = len(outside) if len(held) == start else min(len(outside), POOL)
         count = pool if len(held) >= refresh else min(pool, SHORTLIST)
@@ -47,19 +48,20 @@ def forward_order(
         if by_chance > DOUBTFUL and count < pool:
             refresh = 0
             continue
-        if by_chance > DOUBTFUL and suspects and len(outside) > 1:
+        if by_chance > DOUBTFUL and suspects and teams < MOST_TEAMS and len(outside) > 1:
             team = tuple(map(int, next(iter(suspects(held, outside[:MOST_SCANNED])), ())))
             added, suspects = (team, suspects) if team else (added, None)
-            in_sets |= bool(team)
+            teams += bool(team)
         if not added:
             break
         held, outside = held + added, tuple(f for f in outside if f not in added)
-    if in_sets and len(held) - start <= MOST_REORDERED:  # a set may be far stronger than what came before it
+    if teams:  # a set may be far stronger than what came before it
 
         def evidence(subset: Subset) -> list[float]:
             return [-tests(tuple(g for g in subset if g != f), [(f,)])[0].log_p for f in subset]
 
-        held = elimination_order(evidence, held[start:], keep=held[:start])
+        end = start + MOST_REORDERED
+        held = elimination_order(evidence, held[start:end], keep=held[:start]) + held[end:]
     return held + outside
 
 

@@ -65,8 +65,8 @@ def choose_size(curves: Sequence[Curve], most: int | None = None) -> Choice:
         return curves[choice.curve][choice.size]
 
     first = min((choice for choice in costs if not choice.curve), key=costs.__getitem__)
-    allowed = least + MOST_EXCESS + 2 * noises[0]
-    good = sorted((choice for choice in costs if errors[choice] <= allowed), key=costs.__getitem__)
+    allowed = [least + MOST_EXCESS + 2 * noise for noise in noises]
+    good = sorted((c for c in costs if errors[c] <= allowed[c.curve]), key=costs.__getitem__)
     bests = {choice.curve: choice for choice in reversed(good)}.values()
     best = min(bests, key=lambda c: (costs[c] + bool(c.curve) * standard_error(of(c) - of(first)), c.curve))
     start = Choice(0, min(curves[0]))
@@ -75,9 +75,10 @@ def choose_size(curves: Sequence[Curve], most: int | None = None) -> Choice:
 
 
 def _smoothed(curve: Curve) -> tuple[dict[int, float], float]:
-    """The mean errors, shrunk towards a + b / size by James and Stein's rule; and the noise of their shape.
+    """The mean errors, shrunk towards a + b / size; and the noise of their shape.
 
-    The last size, which holds all features, was not selected and keeps its own error.
+    The shrinkage is the square of James and Stein's, so that a sharp elbow survives. The last size, which
+    holds all features, was not selected and keeps its own error.
     """
     means = {size: float(errors.mean()) for size, errors in curve.items()}
     sizes = np.array(sorted(size for size in curve if size)[:-1])
@@ -89,7 +90,7 @@ def _smoothed(curve: Curve) -> tuple[dict[int, float], float]:
     )
     misfit = table - design @ np.linalg.lstsq(design, table)[0]
     variance = float(np.mean([standard_error(folds) ** 2 for folds in misfit]))
-    shrinkage = min(SHARED_NOISE * variance / (np.mean(misfit.mean(axis=1) ** 2) + 1e-300), 1)
+    shrinkage = min(SHARED_NOISE * variance / (np.mean(misfit.mean(axis=1) ** 2) + 1e-300), 1) ** 2
     shrunk = (table - shrinkage * misfit).mean(axis=1) + shrinkage * CAUTION * variance**0.5 / sizes
     return means | dict(zip(sizes.tolist(), shrunk.tolist(), strict=True)), variance**0.5
 

@@ -41,7 +41,7 @@ def test_a_feature_must_be_worth_its_price_unless_many_small_gains_add_up():
 
 def test_a_dip_counts_only_where_it_stands_out_of_the_noise():
     errors = {0: 1} | {
-        size: 0.3 + 0.4 / size - 0.12 * (size == 3) for size in (1, 2, 3, 4, 6, 10, 15, 24, 99)
+        size: 0.3 + 0.4 / size - 0.13 * (size == 3) for size in (1, 2, 3, 4, 6, 10, 15, 24, 99)
     }
     assert stopping.choose_size([curve(errors)]).size == 3
     assert stopping.choose_size([curve(errors, 0.1)]).size >= 10
