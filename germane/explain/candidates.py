@@ -15,6 +15,7 @@ from germane.table.data import Data, Subset
 
 _LEAST_LOG_P = -700.0
 _MOST_CONFIRMED = 5  # outsiders that only the screen calls significant, and that are then tested with care
+_MAIN = 1 / 3  # of what the best member restores: without any member, a strong proxy regains a little
 _MOST_REFITTED = 20  # members; a larger selection is not refitted without each, unless the search did that
 
 
@@ -79,7 +80,8 @@ class Evidence:
             if known[feature][0] >= least and known[feature][1] < log(ALPHA)
         )
         if restored:
-            return tuple(member for log_p, _, member in restored if log_p <= max(self.bar, restored[0][0]))
+            bar, most = max(self.bar, restored[0][0]), -restored[0][1]
+            return tuple(member for log_p, loss, member in restored if log_p <= bar and -loss >= _MAIN * most)
         return (_most_alike(feature, self.members, data),) if self.alone[feature][0] >= least else ()
 
 

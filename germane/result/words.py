@@ -8,6 +8,7 @@ from germane.arguments import Name
 from germane.result.explanation import Effect, Explained, Scale
 
 _DAY = 86_400
+_MOST_OF_IT = 0.7  # of an effect's size
 _MOST_LOG = 9.2  # a hazard ratio beyond 10,000 says only that the groups are separated
 
 
@@ -97,11 +98,25 @@ def sentence(effect: Effect) -> str:
     if not effect.clear:
         return f"It has no clear effect of its own on {what}."
     if effect.shape == "joint":
-        return (
-            f"It acts only together with {partners or 'its other parts'}, and can then move {what} by {by}."
-        )
+        how = _by_partner(effect, what) or f", and can then move {what} by {by}"
+        return f"It acts only together with {partners or 'its other parts'}{how}."
     text = _course(effect, what, by)
     return f"{text[0].upper()}{text[1:]}.{f' How much depends on {partners}.' if partners else ''}"
+
+
+def _by_partner(effect: Effect, what: str) -> str:
+    """Its largest rise and fall from end to end, if those tell most of the story."""
+    seen = [value for value in effect.values if value is not None]
+    lines = (line for each in effect.interactions for line in zip(each.means, each.lines, strict=True))
+    changes = sorted((means[len(seen) - 1] - means[0], where) for means, where in lines)
+    if not seen or max(-changes[0][0], changes[-1][0]) < _MOST_OF_IT * effect.size:
+        return ""
+    up, down = (
+        f"{'rises' if change > 0 else 'falls'} by {size(abs(change), effect.scale)} where {where}"
+        for change, where in (changes[-1], changes[0])
+    )
+    start, end = (point(value, effect.axis, span_of(seen)) for value in (seen[0], seen[-1]))
+    return f". As it goes from {start} to {end}, {what} {up}, and {down}"
 
 
 def _course(effect: Effect, what: str, by: str) -> str:

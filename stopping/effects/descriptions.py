@@ -16,6 +16,7 @@ from stopping.effects.values import ColumnEffect, Surface
 BAND = 1.96  # standard errors, for 95% at each point
 OVERSHADOWED = 0.1  # a main effect under this share of the effect given its partners counts as none
 DOUBTFUL = 0.35  # and under this share, if it is not clear
+LARGE = 1.0  # standard deviations of the target
 MOST_LINES = 5  # in the picture of an interaction
 
 
@@ -30,9 +31,12 @@ class Description:
     reading: Reading
 
     @classmethod
-    def of(cls, response: Response, profiles: Profiles, column: int) -> "Description":
+    def of(cls, response: Response, profiles: Profiles, column: int, is_clock: bool = False) -> "Description":
+        """A large course over time is a plain fact about the table, even if a random walk could make it."""
         profile, variable = profiles.of(column), profiles.variables[column]
         reading = read(profile, variable.grid[profile.points], variable.category)
+        if is_clock and response.likelihood.linear and reading.size > LARGE:
+            reading = evolve(reading, z=max(reading.z, CLEAR))
         return cls(response, profiles, column, profile, reading)
 
     @cached_property

@@ -29,6 +29,7 @@ class Design:
         variables: One for each column.
         blocks: Their main effects, after one block for any trends.
         trends: How many functions of the rows' order are taken out.
+        clock: The variable that holds the time of a series, if any.
         rows: How the noise is tied. Groups that a column names are its effect, and no noise.
         clusters: Sets of rows that are nearly independent of each other, or None if all rows are.
     """
@@ -36,6 +37,7 @@ class Design:
     variables: list[Variable]
     blocks: list[Block]
     trends: int
+    clock: int | None
     rows: Rows
     clusters: Indices | None
 
@@ -47,20 +49,21 @@ class Design:
         variables = [Variable.of(values, j in categorical, knots) for j, values in enumerate(columns)]
         crowded = n < ROWS_PER_LINE * count
         blocks = [block for j, each in enumerate(variables) for block in each.blocks(j, shrink_all=crowded)]
-        timed = any(isinstance(each, Series) and each.column in origins for each in layers(rows))
-        if len(trends := rows.trends(n)[: 0 if timed else None]):
+        times = {each.column for each in layers(rows) if isinstance(each, Series)}
+        clock = next((j for j, origin in enumerate(origins) if origin in times), None)
+        if len(trends := rows.trends(n)[: None if clock is None else 0]):
             blocks.insert(0, Block((), (), trends - trends.mean(axis=1, keepdims=True), False))
         if isinstance(rows, Grouped) and rows.owner in origins:
             rows = rows.within
-        return cls(variables, blocks, len(trends), rows, clusters_of(rows, n))
+        return cls(variables, blocks, len(trends), clock, rows, clusters_of(rows, n))
 
     def fitted(self, likelihood: Likelihood) -> Additive:
         """The main effects; for a numeric target with tied rows, by feasible generalised least squares."""
         wide = {j: each.codes for j, each in enumerate(self.variables) if each.codes is not None}
-        model = Additive.of(likelihood, self.blocks, wide)
         if not isinstance(likelihood, Gaussian) or wide or type(self.rows) is Independent:
-            return model
-        noise = self.rows.noise(likelihood.y)
+            return Additive.of(likelihood, self.blocks, wide)
+        noise = self.rows.noise(likelihood.y).refitted(likelihood.y)  # or splines would follow the noise
+        model = Additive.of(evolve(likelihood, noise=noise), self.blocks, wide)
         for _ in range(TURNS):
             noise = noise.refitted(likelihood.y - model.index)
             model = evolve(model, likelihood=evolve(likelihood, noise=noise)).fitted()

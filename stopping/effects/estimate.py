@@ -20,7 +20,8 @@ from stopping.outcomes.protocol import Outcome
 from stopping.outcomes.several import as_outcome
 
 SIGMA_PER_DEVIATION = np.sqrt(np.pi / 2)  # of a normal distribution
-SOME_SPREAD = 2.5  # standard errors of a change of spread, for a column that shows nothing else
+SOME_SPREAD = 3.0  # standard errors of a change of spread, for a column that shows nothing else
+SPREAD_AHEAD = 1.75  # times those of its faint effect on the mean, if it has one
 ROWS_PER_VARIANCE = (
     3  # a log odds or log hazard of 1 is about as large an effect as a slope of 1/√3 deviations
 )
@@ -98,7 +99,9 @@ class _Fit:
     def of(cls, design: Design, response: Response) -> "_Fit":
         def described(model: Additive) -> _Fit:
             profiles, columns = design.profiles(model), range(len(design.variables))
-            return cls(response, model, [Description.of(response, profiles, j) for j in columns])
+            return cls(
+                response, model, [Description.of(response, profiles, j, j == design.clock) for j in columns]
+            )
 
         mains = design.fitted(response.likelihood)
         clusters = design.clusters_for(mains)
@@ -122,10 +125,9 @@ class _Fit:
         )
         profiles = Profiles(model, design.variables, model.covariance(design.clusters, sandwich=True))
         spreads = {j: Description.of(evolve(self.response, centre=0.0), profiles, j) for j in idle}
+        bars = {j: max(SOME_SPREAD, SPREAD_AHEAD * self.descriptions[j].reading.z) for j in idle}
         return [
-            spreads[j].as_spread()
-            if j in spreads and spreads[j].reading.z > (CLEAR if effect.clear else SOME_SPREAD)
-            else effect
+            spreads[j].as_spread() if j in idle and spreads[j].reading.z > bars[j] else effect
             for j, effect in enumerate(effects)
         ]
 

@@ -16,7 +16,8 @@ FAINT = 2.0  # with fewer, not even its direction is known
 REVERSAL = 2.8  # standard errors of the smaller of a curve's rise and fall, for a bend
 BEND = 0.12  # and its least share of the larger
 EVEN = 0.5  # a share from which neither direction describes the curve
-WINDOW = 5  # points of a running mean, which takes out the ringing of a spline after a step
+RINGING = 0.3  # a share that the ringing of a spline after a step may reach
+WINDOW = 5  # points of a running mean, which takes that out
 
 
 @frozen
@@ -43,6 +44,8 @@ def read(profile: Profile, values: Array, category: bool) -> Reading:
     if len(means) < len(values) and larger_z < CLEAR and (gap := _gap(profile)).z > max(larger_z, FAINT):
         return gap
     reversal = _reversal(means)
+    if BEND < reversal < RINGING and len(means) > FEW_VALUES:
+        reversal = _reversal(_smoothed(means))
     if reversal > EVEN or (reversal > BEND and smaller_z > REVERSAL):
         return Reading("bends", float(larger), larger_z)
     return Reading("rises" if rise >= fall else "falls", _rise(means if rise >= fall else -means), larger_z)
@@ -50,11 +53,13 @@ def read(profile: Profile, values: Array, category: bool) -> Reading:
 
 def _reversal(means: Array) -> float:
     """The smaller of a curve's largest rise and largest fall, as a share of the other."""
-    if len(means) > FEW_VALUES:
-        ends = WINDOW // 2
-        means = np.convolve([*[means[0]] * ends, *means, *[means[-1]] * ends], np.ones(WINDOW), "valid")
     rise, fall = (means - np.minimum.accumulate(means)).max(), (np.maximum.accumulate(means) - means).max()
     return float(min(rise, fall) / max(rise, fall, 1e-300))
+
+
+def _smoothed(means: Array) -> Array:
+    ends = WINDOW // 2
+    return np.convolve([*[means[0]] * ends, *means, *[means[-1]] * ends], np.ones(WINDOW), "valid")
 
 
 def _rise(means: Array) -> float:

@@ -17,6 +17,7 @@ from stopping.regression.columns import DENSE_LEVELS
 CENTRAL = (0.05, 0.95)  # the quantiles between which an effect is described
 GRID = 25  # points of a curve
 FEW_VALUES = 12  # a number with no more values is evaluated at those
+RARE = 0.02  # unless they have less than this share of the rows
 FARTHEST = 1000.0  # central ranges from the middle; beyond, the cubes of a spline would lose all precision
 FACTOR_LEVELS = 5  # of a category, the commonest levels, which may interact
 COARSE = (0.1, 0.37, 0.63, 0.9)  # among the knots, the places of those for interactions
@@ -118,9 +119,11 @@ def _grid(ordered: Array) -> Array:
         ends = _quantiles(ordered[ordered != low], CENTRAL)
         low, high = min(low, ends[0]), max(low, ends[1])
     inside = ordered[np.searchsorted(ordered, low) : np.searchsorted(ordered, high, "right")]
-    firsts = np.concatenate([inside[:1], inside[1:][inside[1:] != inside[:-1]]])
-    if len(firsts) <= min(FEW_VALUES, max(len(inside) // 3, 2)):
-        return firsts
+    starts = np.flatnonzero(np.diff(inside, prepend=-np.inf, append=np.inf))
+    if len(starts) - 1 <= min(FEW_VALUES, max(len(inside) // 3, 2)):
+        common = np.diff(starts) >= RARE * len(ordered)
+        common[[0, -1]] = True
+        return inside[starts[:-1][common]]
     unit = 10.0 ** (
         floor(log10(high - low)) - 2
     )  # round ends are easier to read, and are no row's own values

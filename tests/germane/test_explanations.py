@@ -154,6 +154,13 @@ def test_indicators_in_a_group_are_levels_and_a_time_has_its_cycles(X, rng):
     assert "time of day" in effects["when"].text and effects["when"].size == pytest.approx(2, rel=0.1)
 
 
+def test_places_on_a_map_are_explained(X, rng):
+    y = X.a + np.sin(9 * X.e) * np.cos(7 * X.f) + rng.normal(0, 0.3, N)
+    result = germane.select(X, y, coordinates=["e", "f"])
+    assert result.dependence == "places"
+    assert result.effects().set_index("feature")["size"].a == pytest.approx(1.8, rel=0.1)
+
+
 def test_labels_follow_their_levels_when_rows_are_left_out(rng):
     table = pd.DataFrame({"kind": rng.choice(["x", "y", "z"], 300), "noise": rng.normal(size=300)})
     table["y"] = table.kind.map({"x": 5, "y": 0, "z": 9}) + rng.normal(size=300)
