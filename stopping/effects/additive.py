@@ -24,7 +24,7 @@ from stopping.regression.model import NEWTON_STEPS
 
 LONGEST_STEP = 4.0  # in the linear predictor of any row, beyond which the quadratic model is no guide
 SMOOTHING_STEPS = 12
-LEAST_DF = 0.9  # of a shrunk block. With none, a band would claim that a weak bend cannot be there
+LEAST_DF = 1.5  # of a shrunk block. With none, a band would claim that a weak bend cannot be there
 SETTLED_DF = 0.1  # a change in a block's degrees of freedom that no picture would show
 CONVERGED = 0.05  # the χ² of a Newton step after which the next would be negligible
 WEAKEST_PRIOR = 0.1  # precision, of a log odds or log hazard. It keeps a separated fit finite

@@ -111,7 +111,7 @@ def test_bands_cover_about_as_often_as_they_claim(kind, rng):
         "groups": stopping.Grouped(groups),
         "series": stopping.Series(),
     }
-    for _ in range(60):
+    for _ in range(150):
         x, noise = rng.normal(size=(2, 400))
         if kind == "groups":
             x, noise = x[groups], noise + rng.normal(size=50)[groups]
