@@ -14,9 +14,7 @@ from germane.result import Alert, Explained, Target
 from germane.table.data import Data, Subset
 from germane.wording import counted, listed
 
-_STRONG = (
-    0.15  # nats alone; among independent rows, a column with fewer cannot come near to determining a target
-)
+_STRONG = 0.1  # nats alone; among independent rows, a column with fewer is far from determining a target
 _MOST_SUSPECTS = 12
 _LARGE = 3  # with fewer rows than this times z², only an effect that explains over a quarter can be found
 _IDENTIFIER = re.compile(

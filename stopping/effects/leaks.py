@@ -24,7 +24,7 @@ EXACT = 1e-4
 FORMULA = (
     0.7  # if the selection leaves less than this share of what a column does, the others have a real part
 )
-MISPLACED = 0.01  # the share of rows that may lie on the wrong side of a cut
+MISPLACED = 0.02  # the share of rows, outside the largest band, that may lie on the wrong side of a cut
 ABUTTING = (
     0.22  # the gap between two bands over their widths: 0.08 in a normal, 0.28 for two that are 4σ apart
 )
@@ -34,6 +34,7 @@ MOST_BANDS = 50
 FEWEST_ROWS = 5  # on each side of a pattern, and on average in a level
 SMOOTH = 0.5  # the autocorrelation from which a table runs in time
 MOST_ROWS = 20_000
+GOLDEN = (5**0.5 - 1) / 2  # its multiples scatter evenly
 
 
 @frozen
@@ -106,7 +107,7 @@ def _of_classes(x: Array, y: Array, category: bool) -> Leak | None:
 
 def _of_number(x: Array, y: Array, category: bool, explained: float) -> Leak | None:
     gaps = np.isnan(x)
-    if _is_pattern(gaps) and _are_bands(gaps.astype(np.intp), y, abutting=False):
+    if _is_pattern(gaps) and _are_bands(gaps.astype(np.intp), y, of_gaps=True):
         return Leak("gaps")
     x, y = x[~gaps], y[~gaps]
     if gaps.mean() > 0.8 or len(x) < 2 * FEWEST_ROWS or not np.ptp(y) or not np.ptp(x):
@@ -153,26 +154,20 @@ def _within(levels: Indices, standard: Array) -> float:
     return float((len(levels) - between) / max(len(levels) - levels.max() - 1, 1))
 
 
-def _are_bands(levels: Indices, values: Array, *, abutting: bool = True) -> bool:
+def _are_bands(levels: Indices, values: Array, *, of_gaps: bool = False) -> bool:
     """Whether the levels are ranges of the values. Those cut from one scale abut; natural kinds do not."""
-    sizes, order = np.bincount(levels), np.argsort(values, kind="stable")
+    n, sizes = len(levels), np.bincount(levels)
+    order = np.lexsort((np.arange(n) * GOLDEN % 1, values))  # the file's order must not settle ties
     rising = np.argsort(np.bincount(levels, quantiles(values)) / sizes)
     ideal, ordered, sizes = np.repeat(rising, sizes[rising]), values[order], sizes[rising]
-    starts = np.cumsum(sizes) - sizes
-    misplaced = np.count_nonzero(levels[order] != ideal)
-    tied = np.count_nonzero(ordered[starts[1:]] == ordered[starts[1:] - 1]) > len(sizes) / 4
-    if (
-        misplaced > 2 * MISPLACED * (len(levels) - sizes.max())
-        or tied
-        or len(levels) - sizes.max() < FEWEST_ROWS
-    ):
+    swaps, others = np.count_nonzero(levels[order] != ideal) / 2, n - sizes.max()
+    if others < FEWEST_ROWS or swaps > (GAPS / 2 if of_gaps else MISPLACED) * others:
         return False
+    if of_gaps or np.count_nonzero(np.diff(ordered)) < min(n / FEWEST_ROWS, FEWEST_ROWS * len(sizes)):
+        return True  # so few values have no gaps to show
+    starts = np.cumsum(sizes) - sizes
     low, high = (ordered[starts + np.rint(share * (sizes - 1)).astype(np.intp)] for share in (0.1, 0.9))
     widths = (high - low)[1:] + (high - low)[:-1]
-    if not abutting or np.count_nonzero(np.diff(ordered)) < min(
-        len(levels) / FEWEST_ROWS, FEWEST_ROWS * len(sizes)
-    ):
-        return True  # so few values have no gaps to show
     return bool(np.median((low[1:] - high[:-1]) / (widths + 1e-300)) < ABUTTING)
 
 
