@@ -264,11 +264,15 @@ class TestTables:
         assert (sorted(result.features), result.n_rows) == (["x0", "x1"], 198)
         assert noted(result, "2 rows without")
 
-    def test_sharing_gaps_does_not_make_a_column_relevant(self, select, rng):
+    @pytest.mark.parametrize("telling", [False, True])
+    def test_sharing_gaps_counts_once_if_they_tell_and_else_not_at_all(self, select, rng, telling):
         X, absent = normals(rng, 400), rng.random(400) < 0.5
-        y = X.x0.to_numpy() + 3 * absent + 0.3 * rng.normal(size=400)
+        y = X.x0.to_numpy() + 3 * absent * telling + 0.3 * rng.normal(size=400)
         X.loc[absent, ["x2", "x3"]] = np.nan
-        assert select(X, y).features == ["x0"]
+        result = select(X, y)
+        stand_ins = {name: list(result.stand_ins.get(name, ())) for name in result.features}
+        assert stand_ins.pop("x0") == []
+        assert stand_ins in ([{"x2": ["x3"]}, {"x3": ["x2"]}] if telling else [{}])
 
     @pytest.mark.parametrize("fit", [germane.select, lambda X, y: germane.Selector().fit(X, y)])
     def test_a_target_with_another_index(self, fit, table):

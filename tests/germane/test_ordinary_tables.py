@@ -1,0 +1,118 @@
+"""The default selection on each kind of table that can mislead it. Its rates are in benchmarks/promise.py."""
+
+import importlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris, load_wine
+
+import germane
+
+KINDS = {
+    "derived columns": "rating_with_ceiling",
+    "gaps beside close neighbours": "rare_gaps_close_neighbours",
+    "telling gaps": "refused_answers",
+    "cycles": "seasons_shuffled",
+    "trends": "growing_economy",
+    "steps": "regime_changes",
+    "panels": "long_panel_by_month",
+    "groups": "schools_of_unequal_size",
+    "maps": "soil_survey",
+    "repeated values": "fanned_out_join",
+    "natural repeats": "natural_repeats",
+    "rare events": "fraud_among_skewed_amounts",
+    "a small class": "small_subtype",
+    "stored class by class": "middle_cultivar",
+    "weak effects": "small_lift_in_conversion",
+    "pairs in part of the rows": "pair_in_one_region",
+    "triples": "three_switches",
+}
+
+
+@pytest.fixture(scope="module")
+def draw():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+        problems = importlib.import_module("further").PROBLEMS
+    return lambda name, seed=0: problems[name](np.random.default_rng(seed))
+
+
+def on_rows(result):
+    (note,) = (note for note in result.remarks if note.kind == "rows")
+    return note
+
+
+@pytest.mark.parametrize("name", KINDS.values(), ids=KINDS)
+def test_the_true_columns_and_no_others_are_selected_for_most_of_five_seeds(name, draw):
+    mistakes = []
+    for seed in range(5):
+        X, y, must, may, arguments = draw(name, seed)
+        mistakes.append((set(germane.select(X, y, **arguments).features) - may) ^ must)
+        if mistakes.count(set()) == 3:
+            break
+    assert mistakes.count(set()) == 3, mistakes
+
+
+@pytest.mark.parametrize(
+    ("cultivar", "markers"),
+    [
+        (0, {"proline"}),
+        (1, {"alcohol", "color_intensity"}),
+        (2, {"flavanoids", "od280/od315_of_diluted_wines"}),
+    ],
+)
+def test_each_wine_is_told_from_the_rest_in_the_order_of_the_file(cultivar, markers):
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    result = germane.select(X, y == cultivar)
+    assert markers & set(result.features)
+    assert result.dependence == "independent"
+
+
+@pytest.mark.parametrize("species", [None, 0, 1, 2])
+def test_irises_are_told_apart_by_their_petals_in_the_order_of_the_file(species):
+    iris = load_iris(as_frame=True)
+    y = iris.target_names[iris.target] if species is None else iris.target == species
+    result = germane.select(iris.data, y)
+    assert any(name.startswith("petal") for name in result.features)
+    assert result.dependence == "independent"
+
+
+@pytest.mark.parametrize(
+    ("names", "declared"),
+    [
+        (("Latitude", "Longitude"), False),
+        (("site_lat", "site_lng"), False),
+        (("northing", "easting"), False),
+        (("up", "across"), True),
+    ],
+)
+def test_coordinates_are_known_by_their_names_or_declared(names, declared, draw):
+    X, y, *_ = draw("soil_survey")
+    X = X.rename(columns=dict(zip(("latitude", "longitude"), names, strict=True)))
+    result = germane.select(X, y, coordinates=names if declared else ())
+    assert (result.dependence, on_rows(result).columns) == ("places", names)
+    assert "places on a map" in on_rows(result).text
+
+
+@pytest.mark.parametrize(
+    ("name", "dependence", "words", "columns"),
+    [
+        ("rating_with_ceiling", "independent", "taken as independent.", ()),
+        ("league_table", "independent", "as in a sorted table", ()),
+        ("regime_changes", "series", "a series, in order of 'week'", ("week",)),
+        ("months_without_dates", "series", "a series, in the order of the table", ()),
+        ("schools_of_unequal_size", "grouped", "70 groups with equal 'school'", ("school",)),
+        ("long_panel_by_month", "grouped", "a series for each unit", ("country", "month")),
+    ],
+)
+def test_the_result_says_how_the_rows_were_taken(name, dependence, words, columns, draw):
+    result = germane.select(*draw(name)[:2])
+    assert (result.dependence, on_rows(result).columns) == (dependence, columns)
+    assert words in on_rows(result).text
+    assert words in " ".join(str(result).split())
+    assert on_rows(germane.Result.from_json(result.to_json())) == on_rows(result)
+
+
+def test_rows_that_are_declared_independent_are_taken_so(draw):
+    assert germane.select(*draw("regime_changes")[:2], rows="independent").dependence == "independent"
