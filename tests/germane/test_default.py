@@ -82,7 +82,7 @@ def test_copies_of_two_rows_are_refused():
 def test_a_note_says_when_the_scan_for_pairs_was_cut_short(monkeypatch):
     X, y, _ = problems["draw"]("noise", 200, 0)
     assert not any("cut short" in note for note in germane.select(X, y).notes)
-    monkeypatch.setattr(suspects, "PAIR_BUDGET", 50_000)
+    monkeypatch.setattr(suspects, "PAIR_BUDGET", 25_000)
     assert any("10 most promising of 30" in note for note in germane.select(X, y).notes)
 
 

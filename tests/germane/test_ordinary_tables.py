@@ -4,6 +4,7 @@ import importlib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_iris, load_wine
 
@@ -100,10 +101,9 @@ def test_coordinates_are_known_by_their_names_or_declared(names, declared, draw)
     [
         ("rating_with_ceiling", "independent", "taken as independent.", ()),
         ("league_table", "independent", "as in a sorted table", ()),
-        ("regime_changes", "series", "a series, in order of 'week'", ("week",)),
         ("months_without_dates", "series", "a series, in the order of the table", ()),
         ("schools_of_unequal_size", "grouped", "70 groups with equal 'school'", ("school",)),
-        ("long_panel_by_month", "grouped", "a series for each unit", ("country", "month")),
+        ("short_panel_of_firms", "grouped", "a series for each unit, in order of 'year'", ("firm", "year")),
     ],
 )
 def test_the_result_says_how_the_rows_were_taken(name, dependence, words, columns, draw):
@@ -114,5 +114,10 @@ def test_the_result_says_how_the_rows_were_taken(name, dependence, words, column
     assert on_rows(germane.Result.from_json(result.to_json())) == on_rows(result)
 
 
-def test_rows_that_are_declared_independent_are_taken_so(draw):
-    assert germane.select(*draw("regime_changes")[:2], rows="independent").dependence == "independent"
+def test_shuffled_walks_are_a_series_in_the_order_of_their_dates_unless_declared_independent():
+    walks = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 5)).cumsum(axis=0), columns=list("abcdy"))
+    table = walks.assign(day=pd.date_range("2020", periods=400)).sample(frac=1, random_state=0)
+    result = germane.select(table, "y")
+    assert (result.dependence, on_rows(result).columns) == ("series", ("day",))
+    assert "a series, in order of 'day'" in on_rows(result).text
+    assert germane.select(table, "y", rows="independent").dependence == "independent"

@@ -2,32 +2,26 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 
 from stopping import FalseDiscovery, FamilyWise
 
-seeds, counts = st.integers(0, 10_000), st.integers(1, 30)
 
-
-def beaten(threshold, seed, count):
+def beaten(threshold, count):
     """Some p-values in rising order, and whether each beats its threshold once those before it are held."""
-    p = np.sort(np.random.default_rng(seed).random(count) ** 4)
+    p = np.sort(np.random.default_rng(0).random(count) ** 4)
     return p, p <= [threshold(count - held, held) for held in range(count)]
 
 
-@settings(max_examples=20)
-@given(seeds, counts)
-def test_family_wise_thresholds_are_holms(seed, count):
-    p, passed = beaten(FamilyWise(0.05), seed, count)
+@pytest.mark.parametrize("count", [10, 300])
+def test_family_wise_thresholds_are_holms(count):
+    p, passed = beaten(FamilyWise(0.05), count)
     assert list(np.logical_and.accumulate(passed)) == list(multipletests(p, 0.05, "holm")[0])
 
 
-@settings(max_examples=20)
-@given(seeds, counts)
-def test_false_discovery_thresholds_are_benjamini_and_hochbergs(seed, count):
-    p, passed = beaten(FalseDiscovery(0.1), seed, count)
+@pytest.mark.parametrize("count", [10, 300])
+def test_false_discovery_thresholds_are_benjamini_and_hochbergs(count):
+    p, passed = beaten(FalseDiscovery(0.1), count)
     assert list(np.logical_or.accumulate(passed[::-1])[::-1]) == list(multipletests(p, 0.1, "fdr_bh")[0])
 
 

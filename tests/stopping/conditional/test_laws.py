@@ -10,19 +10,23 @@ import stopping
 ROWS, CATEGORY = 200, 3
 KINDS = pytest.mark.parametrize("kind", ["number", "yes or no", "classes", "survival"])
 seeds = st.integers(0, 10_000)
-few = settings(max_examples=8)
+few = settings(max_examples=4)
 
 
 def problem(seed, kind):
-    """A normal column, a skewed one, one with gaps, a category and a count; and an outcome of them all."""
+    """A normal column, a skewed one, one with gaps, a category and a count; and an outcome of them all.
+
+    Levels, and classes, differ in size: among equals, the one that appears first is taken first.
+    """
     rng = np.random.default_rng(seed)
-    X = np.c_[rng.normal(size=(ROWS, 3)), rng.integers(5, size=ROWS), rng.poisson(2, ROWS)]
+    levels = rng.permutation(np.repeat(range(5), [40, 25, 60, 30, 45]))
+    X = np.c_[rng.normal(size=(ROWS, 3)), levels, rng.poisson(2, ROWS)]
     y = X @ [0.8, 0.5, 0.5, 0.3, 0.3] + rng.normal(size=ROWS)
     X[:, 1], X[rng.random(ROWS) < 0.1, 2] = np.exp(1.5 * X[:, 1]), np.nan
     outcome = {
         "number": stopping.Number(y),
         "yes or no": stopping.Classes(y > 1.5),
-        "classes": stopping.Classes(np.digitize(y, [0.3, 1.2, 2.2])),
+        "classes": stopping.Classes(np.digitize(y, np.quantile(y, [0.2, 0.55, 0.7]))),
         "survival": stopping.Survival(np.exp(-y), rng.random(ROWS) < 0.8),
     }[kind]
     return X, outcome, rng

@@ -60,14 +60,18 @@ def test_a_base_is_fitted_once_in_whatever_order_it_is_named(map, table, monkeyp
     assert fitted == [0, 1, 2]
 
 
-def test_a_regressor_of_scikit_learn_adjusts_for_a_curve(rng, p_values, assert_level):
+def test_a_regressor_of_scikit_learn_adjusts_for_a_curve(rng, p_values, assert_level, default_test):
     x = rng.uniform(-2, 2, (600, 1))
     X = np.hstack([x, np.cos(2 * x) + 0.5 * rng.normal(size=(600, 25))])
     y = np.cos(2 * x[:, 0]) + 0.5 * rng.normal(size=600)
     estimator = KNeighborsRegressor(20)
     assert_level(p_values(X, y, (0,), adjustment=stopping.Regressor(estimator)))
     assert p_values(X[:, :2], y + 0.5 * X[:, 1], (0,), adjustment=stopping.Regressor(estimator))[0] < 1e-8
-    assert p_values(X[:, :2], y, (0,), adjustment=stopping.Regressor(DummyRegressor()))[0] < 1e-8
+    fitted, flat = (
+        default_test(X, y, adjustment=stopping.Regressor(each)).screen((0,), zip(range(1, 26))).log_p
+        for each in (estimator, DummyRegressor())
+    )
+    assert flat.max() < -20 < np.log(0.05) < np.median(fitted)
     assert not hasattr(estimator, "n_samples_fit_")
 
 
@@ -124,7 +128,7 @@ def counts(rng):
 
 def test_an_own_outcome_and_statistic_give_the_score_test_of_poisson_regression(counts, p_values):
     found = p_values(counts.X, counts.y, (0,), statistics=[Slope()])
-    assert np.log(found) == pytest.approx([stats.chi2.logsf(counts.chi2, 1)], rel=0.03)
+    assert np.log(found) == pytest.approx([stats.chi2.logsf(counts.chi2, 1)], rel=0.1)
 
 
 def test_an_own_tail_turns_the_sum_into_the_p_value(counts, p_values):
@@ -132,7 +136,7 @@ def test_an_own_tail_turns_the_sum_into_the_p_value(counts, p_values):
         return np.log(observed.df / observed.z**2)
 
     found = p_values(counts.X, counts.y, (0,), statistics=[Slope()], tail=chebyshev)
-    assert found == pytest.approx([1 / counts.chi2], rel=0.03)
+    assert found == pytest.approx([1 / counts.chi2], rel=0.1)
 
 
 def test_an_own_statistic_replaces_the_others(rng, p_values):

@@ -30,12 +30,18 @@ def test_tails_go_on_past_the_smallest_float():
     assert log_gamma_tail(np.array([5.0, 5000.0]), 1) == pytest.approx([-5, -5000])
 
 
-@pytest.mark.parametrize("df", [1, 2, 8, 31])
-@pytest.mark.parametrize("room", [100, 5000])
+@pytest.mark.parametrize(("df", "room"), [(1, 30), (2, 100), (8, 100), (1, 5000), (8, 5000), (31, 1000)])
 def test_the_rough_tail_is_nearly_the_f_test(df, room):
     p = np.array([1e-2, 1e-4, 1e-8, 1e-12])
     share = stats.beta.isf(p, df / 2, (room - df) / 2)
     assert rough_log_tail(share * room, np.full(4, df), room) == pytest.approx(np.log(p), rel=0.1)
+
+
+@pytest.mark.parametrize(("df", "room"), [(8, 20), (31, 100), (199, 480)])
+def test_the_rough_tail_does_not_favour_a_view_that_fills_much_of_the_room(df, room):
+    p = np.array([1e-2, 1e-4, 1e-8, 1e-12])
+    share = stats.beta.isf(p, df / 2, (room - df) / 2)
+    assert (rough_log_tail(share * room, np.full(4, df), room) > 1.1 * np.log(p)).all()
 
 
 @pytest.mark.parametrize("cumulants", [None, TILTS**2 / 2], ids=["no cumulants", "normal ones"])
