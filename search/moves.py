@@ -76,7 +76,7 @@ def drops(state: State) -> Moves:
 
 
 def swaps(state: State) -> Moves:
-    """A rival takes the place of a member that it makes redundant, if it adds to the member or far outdoes it."""
+    """A rival replaces a member that it makes redundant, if it adds to the member or far outdoes it."""
     bar = log(state.threshold(1, 0))
     for member in state.members:
         others, rivals = without(state.subset, member), state.rivals(member)
@@ -102,12 +102,12 @@ def teams(state: State) -> Moves:
     """A member that sums up several features hides each of them, but not all of them together."""
     found = [team for member in state.members if len(team := _team(state, member)) > 1]
     for screen in sorted(filter(state.passes, state.screens(state.subset, found)), key=strength):
-        if state.passes(team := state.entry(state.subset, screen.features)):
-            yield state.move(team)
+        if state.passes(together := state.entry(state.subset, screen.features)):
+            yield state.move(together)
 
 
 def exchanges(state: State) -> Moves:
-    """A total, less the parts that do not matter, tells as much as the parts that do. The fewer features win."""
+    """A total less the parts that do not matter tells as much as the parts that do. The fewer win."""
     if len(state.members) < 3:
         return
     total = max(state.members, key=lambda member: state.support(member).gain)

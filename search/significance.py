@@ -76,7 +76,8 @@ def _stand_ins(state: State, member: int) -> Subset:
     def near(gain: float, held: Finding) -> bool:
         return expm1(-2 * gain) <= NEAR * expm1(-2 * held.gain)
 
-    (screen,), found = state.screens(others, [(member,)]), []
+    (screen,) = state.screens(others, [(member,)])
+    found: list[int] = []
     for alone in (alone for alone, beside in rivals if near(alone.gain - beside.gain, screen)):
         if len(found) < TESTED_STAND_INS:
             (tested,) = state.tests(others, [alone.features])

@@ -27,7 +27,7 @@ def without(subset: Subset, *features: int) -> Subset:
 
 @define
 class State:
-    """The subset held, the limits on it, and the tests. `screens` is `tests` where there is no quicker form."""
+    """The subset held, its limits, and the tests. `screens` is `tests` where there is no quicker form."""
 
     tests: Findings
     screens: Findings

@@ -36,6 +36,12 @@ def _groups(groups: Iterable[ArrayLike] | None) -> tuple[Subset, ...]:
     return () if groups is None else tuple(map(_columns, groups))
 
 
+def _rows(rows: Rows) -> Rows:
+    if not isinstance(rows, Rows):
+        raise TypeError(f"rows must be a value such as Independent() or Series(), not {rows!r}.")
+    return rows
+
+
 def _seed(seed: float) -> int:
     return whole(seed, "seed")
 
@@ -59,7 +65,7 @@ class Trial:
     y: Floats = field(converter=_floats)
     groups: tuple[Subset, ...] = field(default=None, converter=_groups, kw_only=True)
     categorical: Subset = field(default=(), converter=_columns, kw_only=True)
-    rows: Rows = field(default=Independent(), validator=validators.instance_of(Rows), kw_only=True)
+    rows: Rows = field(default=Independent(), converter=_rows, kw_only=True)
     seed: int = field(default=0, converter=_seed, kw_only=True)
 
     def __attrs_post_init__(self) -> None:

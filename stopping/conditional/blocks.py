@@ -86,7 +86,7 @@ class Given:
 
 @frozen(eq=False)
 class Screen:
-    """The sums of some batches of candidates, each for every response. If `guarded`, a batch is one candidate."""
+    """The sums of batches of candidates, for every response. If `guarded`, a batch is one candidate."""
 
     given: Given
     batches: list[Features]
@@ -113,7 +113,7 @@ class Screen:
 
 @frozen(eq=False)
 class Measure:
-    """The sum of one candidate along the direction that some slopes give it, for each response that has any."""
+    """The sum of one candidate along the direction of some slopes, for each response that has any."""
 
     given: Given
     candidate: Features

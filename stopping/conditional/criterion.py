@@ -10,7 +10,7 @@ all.
 import numpy as np
 from attrs import field, frozen
 
-from stopping.arrays import Array, Indices, Subset, normal_scores, standardised
+from stopping.arrays import Array, Indices, Mask, Subset, normal_scores, standardised
 from stopping.conditional.misfit import Guarded
 from stopping.conditional.tails import Pearson
 from stopping.dependence.noise import autocorrelations
@@ -90,7 +90,7 @@ class JointCriterion:
         return max(float(score[0] - null.mean), 0.0), float(null.log_p(score)[0])
 
     def _follows(self, base: Subset, residual: Array) -> bool:
-        """Whether rows that are near in the base have like residuals, by Moran's I, as when both drift or repeat."""
+        """Whether rows near in the base have like residuals (Moran's I), as when both drift or repeat."""
         jitter = 1e-6 * np.random.default_rng(0).random(len(self.y))
         neighbours = nearest((self._inputs(base) + jitter).T, NEIGHBOURS)
         moran = autocorrelations(standardised(residual), neighbours).mean() * np.sqrt(neighbours.size / 2)
@@ -99,7 +99,7 @@ class JointCriterion:
     def _columns(self, features: Subset) -> list[int]:
         return [column for feature in features for column in self.features.groups[feature]]
 
-    def _smooth(self, columns: list[int]) -> Indices:
+    def _smooth(self, columns: list[int]) -> Mask:
         """Which have so few ties that their residual keeps no trace of the base in its shape."""
         return self.features.columns.distinct[columns] > 0.8 * min(self.features.rows, 100)
 
@@ -107,7 +107,7 @@ class JointCriterion:
         return np.nan_to_num(self.features.columns.line[self._columns(base)][:, self.rows].astype(float))
 
     def _scores(self, base: Subset, values: Array) -> Array:
-        """The criterion of the base with the normal scores of each row of `values`. Ties go by the random order of rows."""
+        """Of the base with the normal scores of each of `values`. Ties go by the rows' random order."""
         ranks, inputs = np.empty(values.shape), self._inputs(base)
         np.put_along_axis(
             ranks, np.argsort(values, kind="stable"), normal_scores(np.arange(len(self.y), dtype=float)), 1

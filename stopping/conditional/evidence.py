@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from attrs import frozen
 
-from stopping.arrays import Array, Indices
+from stopping.arrays import Array, Indices, Mask
 from stopping.conditional.blocks import Along, Given, Measure, Screen, Screened
 from stopping.conditional.statistics import Statistic, Sums
 from stopping.conditional.tails import KNOWN, Observed, Tail, log_beta_tail, rough_log_tail
@@ -84,7 +84,7 @@ class Table:
                 continue
             lead, first = next(iter(present.items()))
             totals = [(r, (1 - POOLED) / len(present), sums.totals()) for r, sums in present.items()]
-            together = sum(total for *_, total in totals)
+            together = np.sum([total for *_, total in totals], axis=0)
             totals = [(lead, 1.0, together)] if len(totals) == 1 else [(-1, POOLED, together), *totals]
             for response, share, (chi2, df) in totals:
                 more = np.where(first.views.nested, df > np.roll(df, 1, axis=1), df > 0)
@@ -113,8 +113,8 @@ class Table:
         )
 
 
-def gain(share: Array, df: Array, rows: float, known: Array) -> Array:
-    """−½ log(1 − R²) for a share R² of the scores, less what chance gives; χ² / 2n if their variance is known."""
+def gain(share: Array, df: Array, rows: float, known: Mask) -> Array:
+    """−½ log(1 − R²) for a share R² of the scores, or χ² / 2n if their variance is known; less chance's."""
     nats = np.where(known, share, -np.log1p(-np.minimum(share, 1 - 1e-14))) / 2
     return np.maximum(nats + np.log1p(-np.minimum(df / rows, 0.99)) / 2, 0)
 

@@ -46,7 +46,7 @@ class Base:
         """The levels of its wide categories."""
         columns = self.features.columns
         wide = np.flatnonzero(columns.wide)
-        return np.stack([columns.codes(j) for j in wide]) if len(wide) else None
+        return np.stack([columns.codes(j) for j in wide.tolist()]) if len(wide) else None
 
 
 @frozen(eq=False)
@@ -95,7 +95,7 @@ class Candidates:
 
     @cached_property
     def residuals(self) -> Array:
-        """Their partial residuals: working basis functions less their fit, orthonormal within each feature."""
+        """Partial residuals: working basis functions less their fit, orthonormal within each feature."""
         model, basis = self.fit.model, self.basis
         values = model.span.residual(model.working(basis.values))
         if (indicators := np.flatnonzero(basis.kinds == GAPS)).size:

@@ -50,7 +50,7 @@ class ConditionalTest:
 
     @property
     def uses_criterion(self) -> bool:
-        """Whether the criterion has a part in this test: it needs independent rows and a continuous target."""
+        """Whether the criterion has a part. It needs independent rows and a continuous target."""
         return self._criterion is not None
 
     def __call__(self, base: Iterable[int], additions: Iterable[Iterable[int]]) -> Evidence:
@@ -100,14 +100,14 @@ class ConditionalTest:
     def _evidence(
         self, judge: Judge, base: Iterable[int], additions: Iterable[Iterable[int]], parts: Sequence[int]
     ) -> Evidence:
-        """The best over the parts of the outcome. The first block of rows is tried alone before all of them."""
+        """The best over the outcome's parts. The first block of rows is tried alone before them all."""
         held, added = tuple(sorted(self._subset(base))), [self._subset(addition) for addition in additions]
         settings: dict[Setting, list[int]] = defaultdict(list)
         for place, addition in enumerate(added):
             settings[self._roles.setting(held, addition)].append(place)
         best, whole = np.zeros((2, len(added))), sum(self._parts[part].share for part in parts)
         for blocks in sorted({1, len(self._blocks)}):
-            best[:, best[1] > SETTLED] = [[0], [np.inf]]
+            best[:, best[1] > SETTLED] = np.array([[0], [np.inf]])
             for part in parts:
                 for setting, places in settings.items():
                     if unsettled := [place for place in places if best[1, place] > SETTLED]:
@@ -130,7 +130,9 @@ class ConditionalTest:
         if blocks > 1:
             answers = zip(*run(self._map, (task(block, cuts) for block in range(blocks))), strict=True)
             found = np.hstack([screened(each) for each in answers])
-            return np.maximum(found, [[0], [SETTLED]])  # so as to rank below what one block has settled
+            return np.maximum(
+                found, np.array([[0], [SETTLED]])
+            )  # so as to rank below what one block has settled
         self._given(0, part, setting).fits  # noqa: B018 - made here, once for all the tasks
         found = np.hstack([screened(each) for each in run(self._map, (task(0, [cut]) for cut in cuts))])
         if self._criterion and len(places := self._for_criterion(part, setting[0], additions, found)):
@@ -152,7 +154,7 @@ class ConditionalTest:
         return np.hstack(answers)
 
     def _statistics_for(self, setting: Setting) -> tuple[Statistic, ...]:
-        """The spread of a series changes with time by itself, as where it starts. So its clock must move the mean."""
+        """The spread of a series changes with time by itself, so its clock must move the mean."""
         return tuple(each for each in self._statistics if each.order == LOCATION or not setting[1].is_clock)
 
     def _for_criterion(self, part: int, base: Subset, additions: list[Subset], found: Array) -> Indices:
@@ -252,7 +254,7 @@ def conditional_test(
 
 
 def _cycles(X: Array, times: Sequence[int], rows: Rows) -> dict[int, Cycles]:
-    """The calendar's cycles for each column of instants, and for the clock of a series those that were found."""
+    """The calendar's cycles for each column of instants, and for a series' clock those that were found."""
     cycles = {int(j): calendar_cycles(X[:, int(j)]) for j in times}
     for series in layers(rows):
         if isinstance(series, Series) and series.column is not None and series.clock is not None:

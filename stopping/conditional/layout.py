@@ -70,7 +70,7 @@ class Block:
 
     @cached_property
     def noises(self) -> list[tuple[Noise, ...]]:
-        """For each part, the noise of each response. Coordinates would explain some of a field, so they are left out."""
+        """For each part, each response's noise. Coordinates would explain some of a field, so stay out."""
         axes = {j for each in layers(self.rows) if isinstance(each, Places) for j in each.columns}
         columns = self.features.columns
         pilot = Pilot(columns.take(sorted(set(range(len(columns.line))) - axes)) if axes else columns)

@@ -16,7 +16,7 @@ from attrs import frozen
 
 from stopping.arrays import Array, Indices, Mask, group_sums, quantiles, standardised
 from stopping.conditional.fit import CANDIDATE_FUNCTIONS, Candidates, Fit
-from stopping.dependence.noise import autocorrelations
+from stopping.dependence.noise import Neighbours, autocorrelations
 from stopping.dependence.spatial import nearest
 from stopping.regression.basis import GAPS, Basis, basis_of
 from stopping.regression.columns import Features
@@ -108,7 +108,7 @@ class Guarded:
         return (points[first], labels) if len(first) >= FEWEST_POINTS else None
 
     @cached_property
-    def _neighbours(self) -> Indices:
+    def _neighbours(self) -> Neighbours:
         assert self._points is not None
         return nearest(self._points[0], NEIGHBOURS)
 
@@ -122,7 +122,7 @@ class Guarded:
 
 
 def _strengths(line: Array, fit: Fit) -> Array:
-    """Each member's partial t² in a linear model of the candidate, or its best t² on what that model leaves."""
+    """Each member's partial t² in a linear model of the candidate, or its best t² on what that leaves."""
     base, n = fit.base, len(line)
     linear = fit.model.span.head(len(base.design))
     coefficients, left = linear.coefficients(line), linear.residual(line)

@@ -79,7 +79,7 @@ class Roles:
 
 
 def _of_orderings(columns: Columns) -> dict[int, Role]:
-    """The columns that lie in a few long runs, and those in which each value is followed by the same other."""
+    """The columns that lie in a few long runs, and those in which each value has one successor."""
     n, roles = columns.line.shape[1], {}
     for j in np.flatnonzero(columns.distinct <= n / 4).tolist():
         codes, distinct = np.unique(columns.line[j], return_inverse=True)[1], columns.distinct[j]

@@ -76,7 +76,7 @@ def log_beta_tail(share: Array, df: ArrayLike, room: ArrayLike) -> Array:
     return np.where(np.greater(df, 0) & (b >= 1), log_p, 0.0)
 
 
-def rough_log_tail(chi2: Array, df: Array, room: float) -> Array:
+def rough_log_tail(chi2: Array, df: Array, room: Array | float) -> Array:
     """Nearly `log_beta_tail(chi2 / room, df, room)`, at a fraction of the cost: enough to choose among views.
 
     Bartlett's correction turns the share into a χ², and the signed root of its deviance into a normal score.

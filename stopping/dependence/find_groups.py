@@ -25,6 +25,7 @@ HARMFUL = 0.15  # a smaller rise in variance is within the margin of the test
 # A rounded measurement repeats too, and any misfit gives its equal values a little correlation. So a number
 # that no other column is constant with must show these intraclass correlations, in a column and in y.
 LONE_COLUMN, LONE_TARGET = 0.2, 0.1
+BALANCED = 1e-3  # between groups, of the mean square within them
 SPARSE = 10.0  # the kurtosis of a column so rarely set that its intraclass correlation means nothing
 MOST_TRIED, MOST_GROUPINGS = 3, 2
 TARGET = -1  # y as a column
@@ -94,10 +95,16 @@ def _is_lone(sample: Sample, column: int, groups: Partition) -> bool:
 
 
 def _column_correlation(sample: Sample, column: int) -> float:
-    """The largest intraclass correlation of another column, of those beyond chance."""
+    """The largest intraclass correlation of another column, of those beyond chance.
+
+    A column that takes the same values in every group, as the visits of a panel do, shows them for certain.
+    """
     key = sample.y if column == TARGET else sample.X[column]
     groups, lines = Partition(_labels(key)), sample.lines[np.arange(len(sample.X)) != column]
     lines = lines[mean_square(lines**2) < SPARSE * mean_square(lines) ** 2]
+    between, within = groups.mean_squares(lines)
+    if (between < BALANCED * within).any():
+        return 1.0
     if column not in sample.categorical:
         lines = sample.beyond(lines, key)
     ratios = groups.variance_ratio(lines)[groups.z(lines) > np.sqrt(2 * np.log(len(lines) + 1)) + 2]
@@ -132,7 +139,7 @@ def _confirmed(table: Sample, column: int, labels: Indices, known: list[Grouped]
 
 
 def _nested(labels: Indices, outer: Indices) -> bool:
-    return bool(Partition(np.array(labels)).is_constant(1.0 * outer))
+    return bool(Partition(np.array(labels)).is_constant(outer.astype(float)))
 
 
 def _owner(sample: Sample, constant: list[int], groups: int) -> int | None:

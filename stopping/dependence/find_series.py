@@ -57,7 +57,7 @@ def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> S
 
 
 def _is_design(sample: Sample) -> bool:
-    """Whether several columns drift, and each is a factor with a few equally common levels, as in a standard order."""
+    """Whether the columns that drift are factors with a few equally common levels, as in a design."""
     columns, neighbours = sample.pilot.columns, Timeline.of(len(sample), None, None).earlier(SHORT_LAGS)
     drifting = np.flatnonzero(_z(sample.lines, neighbours, []) > 2 * SUSPICIOUS)
     if len(drifting) < 2 or columns.distinct[drifting].max() > DESIGN_LEVELS:
@@ -75,7 +75,7 @@ def _orders(table: Sample, groups: list[Grouped]) -> Iterator[Series]:
     n, head = len(table), table.head
     distinct = head.pilot.columns.distinct
     named = [j for j in (*table.times, *table.clocks) if np.isnan(table.X[j]).mean() < 0.1]
-    seen: list[Indices] = []
+    seen: list[Neighbours] = []
     for units in (None, *(grouping.labels for grouping in groups)):
         size = (
             len(head) if units is None else Partition(by_first_appearance(units[table.head_rows])).sizes.max()
@@ -151,7 +151,7 @@ def _within(values: Array, groups: list[Grouped]) -> Array:
 
 
 def _z(values: Array, neighbours: Neighbours, groups: list[Grouped]) -> Array:
-    """The largest normal score of the autocorrelations within groups, at short lags; 0 if nothing varies there.
+    """The largest normal score of short lags' autocorrelations within groups; 0 if nothing varies there.
 
     Taking out the mean of m rows gives any two of them a correlation of −1 / (m − 1), which is allowed for.
     """
@@ -256,7 +256,7 @@ def is_stretch(table: Sample, grouping: Grouped) -> bool:
 
 
 def _holds_lags(sample: Sample, order: Series) -> bool:
-    """Whether the changes of some column follow from the earlier changes of y, as those of a lag or an average do."""
+    """Whether some column's changes follow from y's earlier ones, as those of a lag or an average do."""
     earlier = order.timeline(len(sample)).earlier(min(LAGS_SOUGHT, len(sample) // 8), padded=True)
     ranked = np.cos(np.pi * quantiles(sample.y))
     past = Span.of(np.vstack([np.ones(len(sample)), (ranked - ranked[earlier[0]])[earlier]]))

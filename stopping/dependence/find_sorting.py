@@ -14,7 +14,7 @@ from stopping.dependence.serial import Timeline
 FEWEST_RUNS, FEW_RUNS = (
     8,
     20,
-    # Of equal targets: a handful of batches, which may each be sorted by size; and a table stored in a few more.
+    # Runs of equal targets: a handful of batches, which may each be sorted by size; and a few more.
 )
 ONE_WAY = 0.8  # the net share of its moves by which a sorted target runs one way
 LONG_RUN = 0.15  # of the rows, with one target: cases, before controls of any value
@@ -46,7 +46,7 @@ def _is_white(autocorrelation: float, rows: int) -> bool:
 
 
 def _follows_a_ranking(sample: Sample, earlier: Neighbours) -> bool:
-    """Whether y runs one way through the file with white noise, as when it is sorted by a score that y resembles."""
+    """Whether y runs one way with white noise, as in a file sorted by a score that y resembles."""
     place = standardised(np.arange(len(sample), dtype=float))
     if abs(place @ sample.target) < ONE_WAY * len(sample):
         return False

@@ -132,7 +132,7 @@ def autocorrelations(values: Array, neighbours: Neighbours) -> Array:
 
 
 def autocorrelated(total: Sum, neighbours: Neighbours, sides: int) -> Inflation:
-    """The larger of two estimates, and at least 1. A neighbour counts for 2 `sides` in time, and for 1 in space.
+    """The larger of two estimates, and at least 1. A neighbour has 2 `sides` in time, and 1 in space.
 
     One is 1 + sides · Σₖ ρₖ(errors) ρₖ(direction), tapered: Bartlett's formula for the correlation of two
     series. It is steady, and reaches far. The other is that of Newey and West, 1 + sides · Σₖ (1 − k / L)
@@ -151,7 +151,7 @@ def autocorrelated(total: Sum, neighbours: Neighbours, sides: int) -> Inflation:
 
 
 def clustered(total: Sum, clusters: Indices, modelled: Inflation) -> Inflation:
-    """The sandwich variance Σ u² / (1 − h) where it exceeds the modelled one, as when slopes differ by cluster.
+    """The sandwich variance Σ u² / (1 − h) where it exceeds the modelled one, as when slopes differ.
 
     Here u is a cluster's part of the sum and h its leverage (Bell and McCaffrey, "Bias reduction in standard
     errors for linear regression with multi-stage samples"). There are 1 / Σ h² − 1 degrees of freedom.

@@ -133,7 +133,7 @@ class Series:
 
     def times(self, n: int) -> Array:
         """The clock or, without one, each row's place in its series."""
-        return 1.0 * self.timeline(n).position if self.clock is None else self.clock
+        return self.timeline(n).position.astype(float) if self.clock is None else self.clock
 
     def _in_time(self, n: int) -> Indices:
         return np.arange(n) if self.clock is None else np.argsort(self.clock, kind="stable")
@@ -165,7 +165,11 @@ class Series:
     def trends(self, n: int) -> Array:
         """A smooth trend, which may be straight in the ranks of a growing series; and the cycles."""
         times = self.times(n)
-        smooth = [basis_of(times, TREND_FUNCTIONS).values, normal_scores(times)] if self.trend else []
+        smooth = (
+            [basis_of(times, TREND_FUNCTIONS).values.astype(float), normal_scores(times)]
+            if self.trend
+            else []
+        )
         return np.vstack([*smooth, sinusoids(times, np.array(self.cycles))])
 
 

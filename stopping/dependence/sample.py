@@ -73,7 +73,7 @@ class Sample:
         return Span.of(np.vstack([np.ones(len(self)), smooth])).residual(values)
 
     def is_lattice(self, column: int) -> bool:
-        """Whether a column's values are about evenly spaced, as counts, codes and rounded measurements are."""
+        """Whether a column's values are about evenly spaced, as codes and rounded measurements are."""
         values = self.X[column]
         steps = np.diff(np.unique(values[~np.isnan(values)]))
         return len(steps) > 0 and bool(np.median(steps) < 3.5 * np.quantile(steps, 0.02))

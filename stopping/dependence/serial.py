@@ -46,7 +46,7 @@ class Timeline:
         return np.argsort(self.order)
 
     def earlier(self, lags: int, *, padded: bool = False) -> Neighbours:
-        """The rows 1 to `lags` steps back. Before a run's start: its first row if `padded`, else the row itself."""
+        """The rows 1 to `lags` steps back. Before a run: its first row if `padded`, else the row itself."""
         steps = np.arange(1, lags + 1)[:, None]
         back = np.minimum(steps, self.position) if padded else steps * (steps <= self.position)
         return self.order[self.place - back].astype(np.int32)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve, frozen
 
-from stopping.arrays import Array, Indices, group_sums
+from stopping.arrays import Array, Indices, Mask, group_sums
 from stopping.dependence.noise import Inflation, Noise, Sum, White, clustered
 from stopping.dependence.serial import Serial
 from stopping.dependence.spatial import Spatial
@@ -46,7 +46,7 @@ class Partition:
         between, total = self.means(centred) ** 2 @ self.sizes, np.vecdot(centred, centred)
         return between / max(groups - 1, 1), np.maximum(total - between, 0) / max(n - groups, 1)
 
-    def is_constant(self, values: Array) -> Array:
+    def is_constant(self, values: Array) -> Mask:
         """Whether values vary between groups alone."""
         between, within = self.mean_squares(values)
         return (within <= CONSTANT * between) & (between > 0)
@@ -145,7 +145,7 @@ def groupings(noise: Noise) -> list[Shared]:
 
 
 def without(noise: Noise, owner: int) -> Noise:
-    """The same noise, less what a column stands for: the groups that it names, a lasting drift, or a field."""
+    """The same noise, less what a column stands for: its groups, a lasting drift, or a field."""
     if isinstance(noise, Serial):
         return White() if noise.owner == owner and sum(noise.ar) > LASTING else noise
     if not isinstance(noise, Shared):

@@ -40,7 +40,7 @@ class Map:
 
     @cached_property
     def parents(self) -> Neighbours:
-        """Each row's nearest among those before it in a fixed random order; itself where there are too few."""
+        """Each row's nearest among those before it in a fixed random order; itself if they are too few."""
         from scipy.spatial import cKDTree
 
         n = len(self.points)
@@ -71,7 +71,7 @@ class Map:
         return float(np.median(reach[reach > 0])) if reach.any() else 1.0
 
     def kriging(self, rows: Indices, covariances: list[tuple[bool, float, float]]) -> list[Array]:
-        """For each covariance, the weights that give (v − its prediction from the parents) / its standard error."""
+        """For each covariance, the weights of (v − its prediction from the parents) / its standard error."""
         (distances, real), filters = self._distances(rows), []
         for smooth, length, nugget in covariances:
             r = distances / (length * self._unit) * (3 if smooth else 1)

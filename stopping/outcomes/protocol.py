@@ -90,7 +90,7 @@ class Response(Protocol):
 
     @property
     def values(self) -> Array:
-        """Numbers whose linear regression resembles the model, from which dependence between rows is judged."""
+        """Numbers whose linear regression resembles the model. The rows' ties are judged from them."""
 
     def take(self, rows: Indices) -> "Response":
         """The same on some rows."""
@@ -126,7 +126,7 @@ class Outcome(Protocol):
 
 
 def least_variance(model: Model, variances: Array) -> float:
-    """A floor for a row's variance in a cumulant function. A filter gives each row a share of others' scores."""
+    """A floor for a row's variance in a cumulant function, since a filter mixes the scores of rows."""
     return 0.0 if model.metric.whiten is None else float(variances.mean()) / 4
 
 

@@ -69,7 +69,7 @@ class Hazard:
         """exp(η) for each row; and at each time, the events and the step dΛ₀ = events / Σ at risk exp(η)."""
         risk = np.exp((index - index.mean()).clip(-LARGEST_LOG_HAZARD, LARGEST_LOG_HAZARD))
         weight = 1.0 if weights is None else weights
-        events = np.bincount(self.ranks, self.event * weight)
+        events = np.bincount(self.ranks, self.event * weight).astype(float)
         return risk, events, events / np.cumsum(np.bincount(self.ranks, risk * weight)[::-1])[::-1]
 
     def moments(self, index: Array, weights: Array | None) -> tuple[Array, Array]:

@@ -127,9 +127,9 @@ class Columns:
         chosen = list(columns)
         arrays = (self.line, self.wave, self.bins, self.distinct, self.category, self.gapped, self.gap_code)
         return Columns(
-            *(array[chosen] for array in arrays),  # type: ignore[arg-type]
-            raw={new: self.raw[old] for new, old in enumerate(chosen) if old in self.raw},
-            cycles={new: self.cycles[old] for new, old in enumerate(chosen) if old in self.cycles},
+            *(array[chosen] for array in arrays),  # type: ignore[call-arg, arg-type]
+            {new: self.raw[old] for new, old in enumerate(chosen) if old in self.raw},
+            {new: self.cycles[old] for new, old in enumerate(chosen) if old in self.cycles},
         )
 
     def on(self, rows: Indices) -> "Columns":

@@ -32,7 +32,7 @@ def _inverse_cholesky(gram: Array, floors: Array) -> Array:
 
 @frozen(eq=False)
 class Terms:
-    """Terms by rows, W. A long `head` is shared by everything that grows from it, and only the `tail` is copied."""
+    """Terms by rows, W. All that grow from them share the long `head`, and only the `tail` is copied."""
 
     head: Array
     tail: Array
