@@ -30,6 +30,7 @@ nav:
       - tutorials/8-r-and-the-shell.md
   - Evidence: [method.md, speed.md, papers.md, pitfalls.md]
   - Reference:
+      - results.md
       - tables.md
       - outcomes.md
       - goals.md

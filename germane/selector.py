@@ -1,6 +1,7 @@
 """`select` as a scikit-learn transformer."""
 
 import os
+import warnings
 from concurrent.futures import Executor
 from copy import copy
 from typing import TYPE_CHECKING, Any, Self
@@ -15,6 +16,7 @@ from germane.methods.names import Criterion, Search, Stop
 from germane.run.checkpoint import OnePerRun
 from germane.selection import select
 from germane.table.inputs import as_narwhals
+from germane.wording import printable
 
 if TYPE_CHECKING:
     from narwhals import DataFrame
@@ -117,6 +119,9 @@ class Selector(SelectorMixin, BaseEstimator):
         if self._is_clone and self.checkpoint is not None:  # the folds of a cross-validation cannot share one
             own["checkpoint"] = OnePerRun(self.checkpoint)
         self.result_ = select(X, y, **self.get_params(deep=False) | own)
+        for alert in self.result_.warnings:
+            if alert.kind == "leak":  # inside a pipeline nobody prints the result
+                warnings.warn(printable(alert.text), stacklevel=2)
         return self
 
     def transform(self, X: object) -> object:

@@ -82,6 +82,7 @@ def select(
     search: Search = None,
     stop: Stop = None,
     k: Neighbours = None,
+    candidates: Annotated[bool, Option("--candidates", help="Also print every column's evidence.")] = False,
     report: Report = None,
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Write the selected columns and the target.")
@@ -93,6 +94,7 @@ def select(
     """Find the columns that matter for the target."""
     from germane.files.writing import writer_for
     from germane.methods import method_for
+    from germane.result.table import candidates_view
 
     write = writer_for(output) if output else None
     with job.arguments(report, output, checkpoint) as arguments:
@@ -104,6 +106,8 @@ def select(
                 job.deliver(partial_result)
             raise
     job.deliver(result, report)
+    if candidates and not job.json:
+        print(f"\n{candidates_view(result).text()}")
     for note in write(job.source, [*map(str, result.features), *job.roles()]) if write else ():
         tell(f"Note: {note}")
 

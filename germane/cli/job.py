@@ -214,6 +214,8 @@ def table_command(command: Callable[..., None]) -> Callable[..., None]:
 def show(result: "Record", *, json: bool) -> None:
     """The result on standard output, and its notes on standard error."""
     print(result.to_json() if json else result.view().text(), flush=True)
+    for warning in getattr(result, "warnings", ()) if json else ():
+        tell(f"Warning: {warning}")
     for note in result.notes:
         tell(f"Note: {note}")
 

@@ -47,7 +47,7 @@ def explanation(
     evidence = Evidence.of(ending, data, answers, level)
     z = stopping.detectable_z(level)
     effects, explained, information = effects_of(
-        ending.selected, data, rows, seed, z if evidence.settled else None
+        ending.selected, data, rows, seed, z if evidence.settled and settings.goal != "predict" else None
     )
     warnings = (
         *alerts.order(ending, data, rows, rerun),

@@ -268,7 +268,7 @@ class Result(Record):
             "P-values come after selection, so they overstate the evidence." if tested else "",
             f"Turned down: {describe(self.rejected)}." if self.rejected else "",
             self.reason,
-            "" if self.path else words.could_have_missed(self.explained),
+            words.could_have_missed(self.explained),
             f"This result holds no effects, candidates or warnings, since {self._why_unexplained}."
             if self.member_effects is None
             else "",

@@ -1,4 +1,4 @@
-"""The table that a selection prints as."""
+"""The tables that a selection and its candidates print as."""
 
 from typing import TYPE_CHECKING
 
@@ -6,6 +6,7 @@ from germane import wording
 from germane.arguments import Name
 from germane.result import words
 from germane.result.explanation import Effect
+from germane.result.view import View
 
 if TYPE_CHECKING:
     from germane.result.selection import Feature, Result
@@ -62,7 +63,24 @@ def _size(effect: Effect) -> str:
     if effect.scale == "log hazard":
         return f"{effect.size:.2f} (×{words.ratio(effect.size)})"
     return (
-        f"{effect.size:.{2 if effect.size >= 0.095 else 3}f}" if effect.level else words.amount(effect.size)
+        f"{effect.size:.{2 if effect.size >= 0.095 else 3}f}"
+        if effect.level
+        else words.amount(effect.size, padded=True)
+    )
+
+
+def candidates_view(result: "Result") -> View:
+    """Every column, with its evidence alone and given the selection."""
+    rows = [
+        (
+            *(each.feature, each.read_as or "", each.verdict, wording.p_value(each.p_alone)),
+            *(wording.p_value(each.p_value), wording.figure(each.gain), some(each.explained_by)),
+        )
+        for each in result.all_candidates or ()
+    ]
+    header = ("feature", "read as", "verdict", "p alone", "p-value", "gain", "explained by")
+    return View(
+        "Every column. The p-value and the gain are given the selection.", header, rows, align="<<<>>><"
     )
 
 

@@ -12,8 +12,10 @@ _MOST_OF_IT = 0.7  # of an effect's size
 _MOST_LOG = 9.2  # a hazard ratio beyond 10,000 says only that the groups are separated
 
 
-def amount(value: float, span: float | None = None) -> str:
+def amount(value: float, span: float | None = None, *, padded: bool = False) -> str:
     """A number with three significant digits, or with as many as show a change of `span`.
+
+    Final zeros are dropped, unless it is `padded`.
 
     >>> amount(1234.5), amount(0.012345), amount(1013.26, 2.5)
     ('1,230', '0.0123', '1,013.3')
@@ -25,7 +27,7 @@ def amount(value: float, span: float | None = None) -> str:
     if not -9 < digits < 8:
         return f"{value:.3g}"
     text = f"{round(value, digits) + 0.0:,.{max(digits, 0)}f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    return text.rstrip("0").rstrip(".") if "." in text and not padded else text
 
 
 def percent(share: float) -> str:

@@ -9,9 +9,11 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.datasets import load_iris, load_wine
+from typer.testing import CliRunner
 
 import germane
 from germane import plot
+from germane.cli.commands import app
 from germane.report import page
 
 N = 1000
@@ -295,3 +297,23 @@ def test_awkward_tables_are_explained_without_a_fault(seed):
     assert germane.Result.from_json(result.to_json()) == result
     assert all(np.isfinite([each.size, *each.low, *each.high]).all() for each in result.curves())
     assert len(plot.effects(result)) >= len(result.selected)
+
+
+def test_the_command_line_prints_warnings_and_candidates(X, rng, tmp_path):
+    y = X.a + rng.normal(size=N)
+    X.assign(y=y, fahrenheit=32 + 1.8 * y).to_csv(path := tmp_path / "table.csv", index=False)
+    command = ["select", str(path), "-t", "y"]
+    lines = CliRunner().invoke(app, [*command, "--candidates"]).stdout.splitlines()
+    assert lines[2].startswith("Warning: 'fahrenheit'")
+    assert next(line.split() for line in lines if line.startswith("  a "))[2::4] == [
+        "explained",
+        "fahrenheit",
+    ]
+    done = CliRunner().invoke(app, [*command, "--json"])
+    assert json.loads(done.stdout)["warnings"][0]["kind"] == "leak" and "Warning: 'fahrenheit'" in done.stderr
+
+
+def test_a_selector_warns_of_a_leak(X, rng):
+    y = X.a + rng.normal(size=N)
+    with pytest.warns(UserWarning, match="'twice' is nearly a copy"):
+        germane.Selector().fit(X.assign(twice=2 * y), y)
