@@ -101,7 +101,7 @@ class Screen:
         fits, answers = self.given.fits, []
         for batch in self.batches:
             basis = Basis.of(batch, CANDIDATE_FUNCTIONS)
-            answers.append([self._sums(Candidates(batch, basis, fit)) for fit in fits])
+            answers.append([self._sums(Candidates(batch, basis, fit, np.float32)) for fit in fits])
         return answers
 
     def _sums(self, candidates: Candidates) -> Screened:

@@ -10,18 +10,17 @@ all.
 import numpy as np
 from attrs import field, frozen
 
-from stopping.arrays import Array, Indices, Mask, Subset, normal_scores, standardised
+from stopping.arrays import Array, Indices, Subset, normal_scores, standardised
 from stopping.conditional.misfit import Guarded
 from stopping.conditional.tails import Pearson
-from stopping.dependence.noise import autocorrelations
-from stopping.dependence.spatial import nearest
+from stopping.dependence.spatial import moran, nearest
 from stopping.regression.columns import Features
 from stopping.regression.span import Span
 from stopping.trial import Bind
 
 SHARE = 0.08  # of alpha, where it applies
 MOST_COLUMNS = 3  # in the base. In more dimensions neighbours are too far apart to tell anything.
-FEWEST_ROWS, MOST_ROWS = 40, 500  # with more rows, the regressions find as much
+FEWEST_ROWS, MOST_ROWS = 40, 500  # that it sees; with four times as many, the regressions find more
 FEWEST_VALUES = 20  # of y
 STRONG = -25.0  # a log p-value from the regressions that needs no second opinion
 ROUGH_SHUFFLES, FINE_SHUFFLES = 48, 1500
@@ -44,18 +43,23 @@ class JointCriterion:
 
     @classmethod
     def of(cls, bind: Bind, features: Features, y: Array, seed: int) -> "JointCriterion | None":
-        """None where there are too few rows or values."""
-        if len(y) < FEWEST_ROWS or len(np.unique(y)) < FEWEST_VALUES:
+        """None where there are too few values, or too few or many rows."""
+        if not FEWEST_ROWS <= len(y) <= 4 * MOST_ROWS or len(np.unique(y)) < FEWEST_VALUES:
             return None
         rows = np.argsort(y, kind="stable")[np.random.default_rng([seed, 2]).permutation(len(y))[:MOST_ROWS]]
         return cls(bind, features, normal_scores(y[rows]), rows, seed)
 
     def applies(self, base: Subset, additions: list[Subset]) -> Indices:
-        """The places of the additions that are one number without gaps, on a base that is small enough."""
+        """The places of the additions that are one number without gaps, if the base is small.
+
+        The residual of a number with many ties would keep a trace of the base in its shape.
+        """
         groups, columns = self.features.groups, self.features.columns
-        if len(self._columns(base)) > MOST_COLUMNS:
+        if not 0 < len(self._columns(base)) <= MOST_COLUMNS:
             return np.empty(0, np.intp)
-        plain = (~columns.category & ~columns.gapped).tolist()
+        plain = (
+            ~columns.category & ~columns.gapped & (columns.distinct > 0.8 * min(self.features.rows, 100))
+        ).tolist()
         return np.flatnonzero(
             [len(a) == 1 and len(groups[a[0]]) == 1 and plain[groups[a[0]][0]] for a in additions]
         )
@@ -64,8 +68,7 @@ class JointCriterion:
         """The gain and the log p-value of each, taking its relation to the base to be linear."""
         columns = self._columns(tuple(features))
         lines = self.features.columns.line[columns][:, self.rows].astype(float)
-        smooth = self._smooth(columns)
-        lines[smooth] = Span.of(np.vstack([np.ones(len(self.y)), self._inputs(base)])).residual(lines[smooth])
+        lines = Span.of(np.vstack([np.ones(len(self.y)), self._inputs(base)])).residual(lines)
         scores, null = self._scores(base, lines), self._null(base, ROUGH_SHUFFLES, margin=0)
         return np.stack([np.maximum(scores - null.mean, 0), -(np.maximum(null.z(scores), 0) ** 2) / 2 - 1])
 
@@ -74,15 +77,14 @@ class JointCriterion:
         (column,), fit = self._columns((feature,)), guarded.candidate.fit
         line = self.features.columns.line[column].astype(float)
         if guarded.prediction is None:
-            smooth = self._smooth([column])[0]
-            residual = fit.model.span.head(len(fit.base.design)).residual(line) if smooth else line
+            residual = fit.model.span.head(len(fit.base.design)).residual(line)
         else:
             residual = fit.model.span.residual(line)
             unevenness = (fit.base.basis.values @ standardised(np.abs(residual))) ** 2 / len(line)
             uneven = unevenness.max() > UNEVEN or fit.model.metric.used is not None
-            if uneven or residual.var() < 1 - MOST_EXPLAINED or not self._smooth([column])[0]:
+            if uneven or residual.var() < 1 - MOST_EXPLAINED:
                 return 0.0, 0.0
-        if base and self._follows(base, residual[self.rows]):
+        if self._follows(base, residual[self.rows]):
             return 0.0, 0.0
         score, null = self._scores(base, residual[None, self.rows]), self._null(base, ROUGH_SHUFFLES)
         if CLOSE_CALL[0] < null.z(score)[0] < CLOSE_CALL[1]:
@@ -93,21 +95,16 @@ class JointCriterion:
         """Whether rows near in the base have like residuals (Moran's I), as when both drift or repeat."""
         jitter = 1e-6 * np.random.default_rng(0).random(len(self.y))
         neighbours = nearest((self._inputs(base) + jitter).T, NEIGHBOURS)
-        moran = autocorrelations(standardised(residual), neighbours).mean() * np.sqrt(neighbours.size / 2)
-        return bool(moran > RESEMBLES)
+        return bool(moran(standardised(residual), neighbours) > RESEMBLES)
 
     def _columns(self, features: Subset) -> list[int]:
         return [column for feature in features for column in self.features.groups[feature]]
-
-    def _smooth(self, columns: list[int]) -> Mask:
-        """Which have so few ties that their residual keeps no trace of the base in its shape."""
-        return self.features.columns.distinct[columns] > 0.8 * min(self.features.rows, 100)
 
     def _inputs(self, base: Subset) -> Array:
         return np.nan_to_num(self.features.columns.line[self._columns(base)][:, self.rows].astype(float))
 
     def _scores(self, base: Subset, values: Array) -> Array:
-        """Of the base with the normal scores of each of `values`. Ties go by the rows' random order."""
+        """Of the base with the normal scores of each of `values`."""
         ranks, inputs = np.empty(values.shape), self._inputs(base)
         np.put_along_axis(
             ranks, np.argsort(values, kind="stable"), normal_scores(np.arange(len(self.y), dtype=float)), 1

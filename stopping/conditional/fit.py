@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve, field, frozen
 
-from stopping.arrays import Array, Indices, Mask
+from stopping.arrays import Array, Indices, Mask, Subset
 from stopping.conditional.adjustment import Adjustment
 from stopping.dependence.noise import Noise, White
 from stopping.outcomes.protocol import Response, Score, Setting
@@ -26,11 +26,15 @@ class Base:
         features: Those features.
         basis: Their orthonormal basis functions.
         trends: Further terms that every model holds.
+        names: The number of each feature in the table.
+        memo: What is derived from some features alone, and so serves every base that holds them.
     """
 
     features: Features
     basis: Basis
     trends: Array
+    names: Subset
+    memo: dict[Subset, Any]
 
     @cached_property
     def forced(self) -> Mask:
@@ -87,25 +91,40 @@ class Fit:
 
 @frozen(eq=False)
 class Candidates:
-    """Features to be tested on a fit."""
+    """Features to be tested on a fit. Single `precision` is twice as fast, and enough for a screen."""
 
     features: Features
     basis: Basis
     fit: Fit
+    precision: type = np.float64
 
     @cached_property
     def residuals(self) -> Array:
         """Partial residuals: working basis functions less their fit, orthonormal within each feature."""
         model, basis = self.fit.model, self.basis
-        values = model.span.residual(model.working(basis.values))
+        plain = model.scale is None and not model.metric.filters and model.metric.used is None
+        values = self._less_fit(
+            (basis.values if plain else model.working(basis.values)).astype(self.precision)
+        )
         if (indicators := np.flatnonzero(basis.kinds == GAPS)).size:
             # In effect a gap gets its conditional mean: there, the other functions have no residual.
             for indicator in indicators.tolist():
                 own = (basis.owners == basis.owners[indicator]) & (basis.kinds < GAPS)
                 if len(self.features.groups[basis.owners[indicator]]) == 1:
                     values[own] *= 1 - basis.values[indicator]
-            values = model.span.residual(values)
+            values = self._less_fit(values)
         return orthonormalised(values, basis.owners)
+
+    def score(self, order: int) -> Array:
+        """One of the fit's scores."""
+        return self.fit.scores[order].values.astype(self.precision, copy=False)
+
+    def _less_fit(self, values: Array) -> Array:
+        span = self.fit.model.span
+        if self.precision is np.float64:
+            return span.residual(values)
+        values -= values @ span.orthonormal.T @ span.orthonormal
+        return values
 
     @cached_property
     def live(self) -> Array:

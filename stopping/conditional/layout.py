@@ -48,6 +48,7 @@ class Block:
     weights: Array | None
     keeps: bool
     _trends: dict[tuple[bool, bool], Array] = field(factory=dict)
+    _memo: dict[Subset, object] = field(factory=dict)
     _bases: dict[int, Basis] = field(factory=dict)
 
     @classmethod
@@ -85,7 +86,13 @@ class Block:
         noises = tuple(
             noise if role.owner is None else without(noise, role.owner) for noise in self.noises[part]
         )
-        held = Base(self.features.joined(zip(base)).compact(), basis, self._trends[kept])
+        held = Base(
+            self.features.joined(zip(base)).compact(),
+            basis,
+            self._trends[kept],
+            base,
+            self._memo if self.keeps else {},
+        )
         return Given(held, self.parts[part], noises, self.weights, adjustment, self.keeps)
 
     def _basis(self, feature: int, short: bool) -> Basis:

@@ -16,8 +16,8 @@ from attrs import frozen
 
 from stopping.arrays import Array, Indices, Mask, group_sums, quantiles, standardised
 from stopping.conditional.fit import CANDIDATE_FUNCTIONS, Candidates, Fit
-from stopping.dependence.noise import Neighbours, autocorrelations
-from stopping.dependence.spatial import nearest
+from stopping.dependence.noise import Neighbours
+from stopping.dependence.spatial import moran, nearest
 from stopping.regression.basis import GAPS, Basis, basis_of
 from stopping.regression.columns import Features
 from stopping.regression.model import Model
@@ -31,6 +31,8 @@ FEWEST_LEFT = 0.25  # of the rows. A member that is emptier than that is rightly
 SAME = 0.99  # a direction that correlates more with the candidate's line has been adjusted along with it
 MOST_COORDINATES = 4
 NEIGHBOURS = 8  # differencing against so many costs 1 / 8 of the information
+ROUGHLY = 1.0  # a neighbour may be twice as far as the true one, which makes the search several times faster
+KEPT_NEIGHBOURHOODS = 16
 FEWEST_POINTS = 100  # the basis functions span whatever happens on fewer distinct points
 MORAN = 2.5  # a bias of z above 1.25 needs a normal score of Moran's I above this on one side
 
@@ -73,52 +75,63 @@ class Guarded:
         """A model of the base that leaves nothing predictable of a direction, and what it does leave."""
         fit = self.candidate.fit
         model = fit.model.towards(direction, auxiliary=True)
-        if len(self.strengths) and abs(standardised(direction) @ self.candidate.residuals[0]) < SAME * len(
-            direction
-        ):
-            model = fit.adjust(model)
-        if self._points is None or not self._resemble(model.residual, score):
+        is_line = abs(standardised(direction) @ self.candidate.residuals[0]) > SAME * len(direction)
+        model = model if is_line or not len(self.strengths) else fit.adjust(model)
+        if (near := self._neighbourhood) is None or not near.resemble(np.stack([model.residual, score])):
             return model, model.residual
-        labels = self._points[1]
-        scale = np.ones(len(labels)) if model.scale is None else model.scale
-        sums = group_sums(np.stack([model.residual * scale, scale**2]), labels)[:, self._neighbours].sum(
-            axis=1
-        )
-        differenced = model.residual - scale * (sums[0] / sums[1])[labels]
-        used = model.metric.used
+        scale = np.ones(len(score)) if model.scale is None else model.scale
+        totals, sizes = near.sums(np.stack([model.residual * scale, scale**2]))
+        differenced, used = model.residual - scale * totals / sizes, model.metric.used
         return model, model.span.residual(differenced if used is None else differenced * used)
 
     @cached_property
-    def _points(self) -> tuple[Array, Indices] | None:
-        """The distinct points of the members that predict the candidate, and the point of each row."""
-        fit = self.candidate.fit
+    def _neighbourhood(self) -> "_Neighbourhood | None":
+        """In the space of the members that predict the candidate; if they are many, of a few and its prediction."""
+        fit, base = self.candidate.fit, self.candidate.fit.base
         if self.prediction is None or fit.model.metric.whiten is not None:
             return None
-        columns, groups = fit.base.features.columns, fit.base.features.groups
-        related = np.argsort(-self.strengths)[: max(int((self.strengths > RELATED).sum()), 2)]
-        chosen = [groups[member][0] for member in related[:MOST_COORDINATES]]
-        axes = [
-            columns.line[j] if columns.category[j] else np.arccos(columns.wave[j]) / np.pi for j in chosen
-        ]
-        points = np.column_stack(
-            [*axes, *([quantiles(self.prediction.round(6))] if len(related) > len(chosen) else [])]
+        related = np.argsort(-self.strengths)[: max(int((self.strengths > RELATED).sum()), 2)].tolist()
+        chosen, columns = sorted(related[:MOST_COORDINATES]), base.features.columns
+        firsts = (base.features.groups[member][0] for member in chosen)
+        axes = (
+            columns.line[j] if columns.category[j] else np.arccos(columns.wave[j]) / np.pi for j in firsts
         )
-        key = points @ np.sqrt(np.arange(2, 2 + points.shape[1]) + 0.123)
-        _, first, labels = np.unique(key, return_index=True, return_inverse=True)
-        return (points[first], labels) if len(first) >= FEWEST_POINTS else None
+        if len(related) > len(chosen):
+            return _Neighbourhood.of(np.column_stack([*axes, quantiles(self.prediction.round(6))]))
+        if (key := tuple(base.names[member] for member in chosen)) not in base.memo:
+            if len(base.memo) >= KEPT_NEIGHBOURHOODS:
+                base.memo.clear()
+            base.memo[key] = _Neighbourhood.of(np.column_stack(list(axes)))
+        return base.memo[key]
 
-    @cached_property
-    def _neighbours(self) -> Neighbours:
-        assert self._points is not None
-        return nearest(self._points[0], NEIGHBOURS)
 
-    def _resemble(self, direction: Array, score: Array) -> bool:
-        """Whether the direction or the score is autocorrelated among neighbouring points, by Moran's I."""
-        assert self._points is not None
-        labels = self._points[1]
-        sums = group_sums(np.stack([direction, score]), labels) / np.sqrt(np.bincount(labels))
-        moran = autocorrelations(sums, self._neighbours).mean(axis=1) * np.sqrt(self._neighbours.size / 2)
-        return bool(moran.max() > MORAN)
+@frozen(eq=False)
+class _Neighbourhood:
+    """The distinct point of each row, and the nearest others of each point."""
+
+    points: Indices
+    neighbours: Neighbours
+
+    @classmethod
+    def of(cls, coordinates: Array) -> "_Neighbourhood | None":
+        key = coordinates @ np.sqrt(
+            np.arange(2, 2 + coordinates.shape[1]) + 0.123
+        )  # equal only for equal rows
+        _, first, points = np.unique(key, return_index=True, return_inverse=True)
+        return (
+            cls(points, nearest(coordinates[first], NEIGHBOURS, ROUGHLY))
+            if len(first) >= FEWEST_POINTS
+            else None
+        )
+
+    def sums(self, values: Array) -> Array:
+        """For each row, over the rows at the neighbours of its point."""
+        return group_sums(values, self.points)[:, self.neighbours].sum(axis=1)[:, self.points]
+
+    def resemble(self, values: Array) -> bool:
+        """Whether any of them is autocorrelated among neighbouring points."""
+        sums = group_sums(values, self.points) / np.sqrt(np.bincount(self.points))
+        return bool(moran(sums, self.neighbours).max() > MORAN)
 
 
 def _strengths(line: Array, fit: Fit) -> Array:

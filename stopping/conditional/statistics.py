@@ -18,7 +18,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from attrs import evolve, frozen
 
-from stopping.arrays import Array, Indices, Mask, standardised
+from stopping.arrays import Array, Indices, Mask, Singles, standardised
 from stopping.conditional.fit import Candidates, Fit
 from stopping.outcomes.protocol import LOCATION, SKEW, SPREAD, TAILS
 from stopping.regression.basis import CURVED, CYCLES, GAPS, KINDS, LINEAR, QUADRATIC
@@ -124,9 +124,15 @@ class Marginal:
     extra: tuple[float, float] = (0.0, 0.0)
 
     def sums(self, candidates: Candidates) -> Sums:
-        scores = candidates.residuals @ candidates.fit.scores[self.order].values
+        scores = candidates.residuals @ candidates.score(self.order)
         kinds, views = candidates.basis.kinds, _marginal_views(self)
-        return Sums(scores[:, None], candidates.live[:, None], kinds, candidates.starts, views)
+        return Sums(
+            scores[:, None].astype(float),
+            candidates.live[:, None].astype(float),
+            kinds,
+            candidates.starts,
+            views,
+        )
 
     def direction(self, candidate: Candidates, slopes: Array) -> Array:
         return slopes[:, 0] @ candidate.residuals
@@ -196,8 +202,8 @@ def _level_views(statistic: Levels) -> Views:
 
 
 class _Factors(NamedTuple):
-    values: Array
-    squares: Array
+    values: Singles
+    squares: Singles
     views: Views
 
 
@@ -223,11 +229,11 @@ class Interaction:
         factors, basis = self._factors(candidates.fit), candidates.basis
         smooth = np.flatnonzero(basis.kinds <= CURVED)
         curves, (scores, variances) = (
-            candidates.residuals[smooth],
+            candidates.residuals[smooth].astype(np.float32, copy=False),
             np.zeros((2, len(basis.kinds), len(factors.values))),
         )
         variances[smooth] = curves**2 @ factors.squares.T
-        curves *= candidates.fit.scores[self.order].values
+        curves *= candidates.score(self.order)
         scores[smooth] = curves @ factors.values.T
         return Sums(scores, variances, basis.kinds, candidates.starts, factors.views)
 
@@ -262,7 +268,7 @@ class Interaction:
             views += [
                 (range(1), [place, *also], self.triples / len(pairs) / 3) for also in (pair[:1], pair[1:], ())
             ]
-        values = np.empty((size + 1 + len(pairs), len(fit.index)))
+        values = np.empty((size + 1 + len(pairs), len(fit.index)), np.float32)
         values[:size], values[size] = smooth.values, standardised(fit.index)
         if pairs:
             products = np.multiply(*values[np.array(pairs).T])

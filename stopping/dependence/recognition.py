@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 from stopping.arrays import Array, standardised
 from stopping.dependence.find_groups import groupings
 from stopping.dependence.find_series import FEWEST_ROWS, is_stretch, series
-from stopping.dependence.noise import autocorrelations
 from stopping.dependence.rows import Grouped, Independent, Places, Rows, Series
 from stopping.dependence.sample import Sample
 from stopping.dependence.shared import Partition
-from stopping.dependence.spatial import nearest
+from stopping.dependence.spatial import moran, nearest
 from stopping.outcomes.protocol import Outcome
 from stopping.outcomes.several import as_outcome
 
@@ -122,9 +121,5 @@ def _places(table: Sample) -> Places | None:
     points = np.where(np.isnan(points), np.nanmedian(points, axis=0), points)
     head = table.head
     neighbours = nearest(points[table.head_rows], MORAN_NEIGHBOURS)
-    moran = autocorrelations(np.stack([head.target, head.residual]), neighbours).mean(axis=1).max()
-    return (
-        Places(points, columns=table.coordinates)
-        if moran * np.sqrt(neighbours.size / 2) > CLUSTERED
-        else None
-    )
+    clustered = moran(np.stack([head.target, head.residual]), neighbours).max() > CLUSTERED
+    return Places(points, columns=table.coordinates) if clustered else None

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from stopping.arrays import Array, Indices
-from stopping.dependence.noise import Inflation, Neighbours, Sum, autocorrelated, filtered
+from stopping.dependence.noise import Inflation, Neighbours, Sum, autocorrelated, autocorrelations, filtered
 
 PARENTS = 12
 NEIGHBOURS = 24  # over which what the filter leaves is measured
@@ -20,12 +20,21 @@ LIKELIHOOD_ROWS = 300
 COVARIANCES = list(product((False, True), (0.4, 1.2, 4.0, 12.0), (0.002, 0.02, 0.1, 0.35, 0.7)))
 
 
-def nearest(points: Array, count: int) -> Neighbours:
+def nearest(points: Array, count: int, slack: float = 0.0) -> Neighbours:
     """The `count` nearest others of each point, as ranks by rows. `points` is rows by coordinates."""
     from scipy.spatial import cKDTree
 
-    found = cKDTree(points, balanced_tree=False).query(points, range(1, min(count + 1, len(points)) + 1))[1].T
+    found = (
+        cKDTree(points, balanced_tree=False)
+        .query(points, range(1, min(count + 1, len(points)) + 1), eps=slack)[1]
+        .T
+    )
     return np.where(found[1:] == np.arange(len(points)), found[0], found[1:]).astype(np.int32)
+
+
+def moran(values: Array, neighbours: Neighbours) -> Array:
+    """The normal score of Moran's I, for values with mean 0. Neighbours are mostly mutual, so pairs count twice."""
+    return autocorrelations(values, neighbours).mean(axis=-1) * np.sqrt(neighbours.size / 2)
 
 
 @frozen(eq=False)

@@ -156,15 +156,15 @@ def orthonormalised(values: Array, owners: Indices) -> Array:
         first = first if owners[t] == owners[first] else t
         function = values[t]
         for earlier in range(first, t + 1):
-            other, total = values[earlier], 0.0
+            other, total = values[earlier], values.dtype.type(0)
             for i in range(n):
                 total += function[i] * other[i]
-            total /= n
             if earlier < t:
+                total = values.dtype.type(total / n)
                 for i in range(n):
                     function[i] -= total * other[i]
             else:
-                scale = 1 / np.sqrt(total) if total > DEPENDENT else 0.0
+                total = values.dtype.type(np.sqrt(n / total) if total > DEPENDENT * n else 0)
                 for i in range(n):
-                    function[i] *= scale
+                    function[i] *= total
     return values

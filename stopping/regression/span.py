@@ -1,5 +1,7 @@
 """Least squares by cross-products: the span of some terms, which can grow."""
 
+from functools import cached_property
+
 import numpy as np
 from attrs import field, frozen
 
@@ -66,7 +68,7 @@ class Terms:
 
 @frozen(eq=False)
 class Span:
-    """Terms W, and the M that makes the rows of Q = M W orthonormal. Q itself is never formed."""
+    """Terms W, and the M that makes the rows of Q = M W orthonormal. Q itself is seldom formed."""
 
     terms: Terms
     mixing: Array
@@ -79,6 +81,11 @@ class Span:
     @property
     def rank(self) -> int:
         return len(self.mixing)
+
+    @cached_property
+    def orthonormal(self) -> Singles:
+        """Q after all, for projections in single precision, which M would blur."""
+        return self.terms.combined(self.mixing).astype(np.float32)
 
     def head(self, size: int) -> "Span":
         """The span of the first `size` terms."""
