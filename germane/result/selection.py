@@ -1,6 +1,6 @@
 """What `select` returns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from math import isfinite
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
@@ -217,7 +217,7 @@ class Result(Record):
         """
         names = ["feature", "shape", "size", "interacts_with", "scale", "level", "clear"]
         names += ["target"] * (len(self.targets) > 1)
-        return _frame(self.curves(), names, {"size": float, "clear": bool})
+        return table.frame(self.curves(), names, {"size": float, "clear": bool})
 
     def curves(self) -> tuple[Effect, ...]:
         """The same as values, each with its curve, its band, its interactions and a sentence."""
@@ -241,7 +241,7 @@ class Result(Record):
             "read_as",
             "verdict",
         ]
-        return _frame(self._held(self.all_candidates, "candidates"), names, figures | {"selected": bool})
+        return table.frame(self._held(self.all_candidates, "candidates"), names, figures | {"selected": bool})
 
     def _held(self, items: tuple[Item, ...] | None, what: str) -> tuple[Item, ...]:
         if items is None:
@@ -286,17 +286,6 @@ class Result(Record):
             align="".join(">" if heading in table.FIGURES else "<" for heading in shown),
             warnings=[warning.text for warning in self.warnings],
         )
-
-
-def _frame(items: Iterable[object], names: list[str], types: Mapping[str, type]) -> "pd.DataFrame":
-    """Text stays `object`, which R can convert. Several names are a list."""
-    import pandas as pd
-
-    lists = {"interacts_with", "explained_by"}
-    rows = [
-        [[*getattr(item, name)] if name in lists else getattr(item, name) for name in names] for item in items
-    ]
-    return pd.DataFrame(rows, columns=names, dtype=object).astype(types)
 
 
 def in_words(step: Step) -> str:

@@ -1,5 +1,6 @@
-"""The tables that a selection and its candidates print as."""
+"""The tables that a selection and its candidates print as, and their frames."""
 
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from germane import wording
@@ -9,6 +10,8 @@ from germane.result.explanation import Effect
 from germane.result.view import View
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from germane.result.selection import Feature, Result
 
 FIGURES = ("size", "gain", "p-value")
@@ -82,6 +85,17 @@ def candidates_view(result: "Result") -> View:
     return View(
         "Every column. The p-value and the gain are given the selection.", header, rows, align="<<<>>><"
     )
+
+
+def frame(items: Iterable[object], names: list[str], types: Mapping[str, type]) -> "pd.DataFrame":
+    """Some attributes of each item. Text stays `object`, which R can convert. Several names are a list."""
+    import pandas as pd
+
+    lists = {"interacts_with", "explained_by"}
+    rows = [
+        [[*getattr(item, name)] if name in lists else getattr(item, name) for name in names] for item in items
+    ]
+    return pd.DataFrame(rows, columns=names, dtype=object).astype(types)
 
 
 def some(names: tuple[Name, ...], most: int = 4) -> str:

@@ -1,5 +1,6 @@
 """The likelihoods of an additive model: least squares, logistic regression, and Cox's partial likelihood."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import ClassVar, Protocol
 
@@ -67,11 +68,24 @@ class Gaussian:
         return working @ working.T
 
 
-@frozen(eq=False)
-class Logistic:
-    """The log odds of a yes."""
+class _Nonlinear(ABC):
+    """A likelihood of known dispersion, whose working residuals are Pearson's."""
 
     linear: ClassVar[bool] = False
+
+    @abstractmethod
+    def moments(self, index: Array) -> tuple[Array, Array]: ...
+
+    def working(self, terms: Array, index: Array) -> tuple[Array, Array]:
+        residual, variance = self.moments(index)
+        root = np.sqrt(variance)
+        return terms * root, residual / root
+
+
+@frozen(eq=False)
+class Logistic(_Nonlinear):
+    """The log odds of a yes."""
+
     response: Binary
     weights: Array
 
@@ -87,18 +101,14 @@ class Logistic:
         residual, variance = self.response.moments(index, None)
         return residual * self.weights, variance * self.weights
 
-    def working(self, terms: Array, index: Array) -> tuple[Array, Array]:
-        return _pearson(terms, *self.moments(index))
-
     def information(self, terms: Array, working: Array, index: Array) -> Array:
         return working @ working.T
 
 
 @frozen(eq=False)
-class Cox:
+class Cox(_Nonlinear):
     """The log hazard. The residuals are martingale residuals, as in the default test."""
 
-    linear: ClassVar[bool] = False
     response: Hazard
     weights: Array
 
@@ -113,9 +123,6 @@ class Cox:
     def moments(self, index: Array) -> tuple[Array, Array]:
         residual, expected = self.response.moments(index, self.weights)
         return residual * self.weights, expected * self.weights
-
-    def working(self, terms: Array, index: Array) -> tuple[Array, Array]:
-        return _pearson(terms, *self.moments(index))
 
     @cached_property
     def _risk_sets(self) -> tuple[Indices, Indices, Array]:
@@ -134,8 +141,3 @@ class Cox:
         sums = np.cumsum(terms.take(order, axis=1) * risk, axis=1).take(lasts, axis=1)
         means = sums * (np.sqrt(events) / np.cumsum(risk)[lasts])
         return working @ working.T - means @ means.T
-
-
-def _pearson(terms: Array, residual: Array, variance: Array) -> tuple[Array, Array]:
-    root = np.sqrt(variance)
-    return terms * root, residual / root
