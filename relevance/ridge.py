@@ -39,7 +39,8 @@ class RidgeImportance:
         slopes = axes @ (sums / (squares + penalty)[:, None])
         variances = (1 - axes**2 @ (squares / (squares + penalty))) / penalty
         owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        return np.bincount(owners, (slopes**2).sum(axis=1) / np.maximum(variances, 1e-300), len(groups))
+        rises = (slopes**2).sum(axis=1) / np.maximum(variances, 1e-300)
+        return np.bincount(owners, rises, len(groups)).astype(float)
 
     def _penalty(self, squares: Array, sums: Array) -> float:
         """The λ with the least generalised cross-validation error, RSS / (n − 1 − df)²."""

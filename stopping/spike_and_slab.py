@@ -44,7 +44,7 @@ def _sampled(
             chances[j] += (sweep >= WARM_UP) * cumulative / (1 + cumulative)
             slope, draw = 0.0, rng.random() * (1 + cumulative)
             if draw < cumulative:
-                k = np.searchsorted(odds, draw, side="right")
+                k = int(np.searchsorted(odds, draw, side="right"))
                 drawn[k % sizes] += 1
                 active[kinds[j]] += 1
                 mean = (z * spreads[k] + centres[k]) / (1 + spreads[k])
@@ -74,4 +74,4 @@ def inclusion_chances(products: Array, rows: float, kinds: Indices, counts: Indi
     """
     lengths, rng = np.sqrt(products.diagonal()[:-1]), np.random.default_rng([seed, 7])
     gram, sums = products[:-1, :-1] / np.outer(lengths, lengths), products[-1, :-1] / lengths
-    return _sampled(gram, sums, float(products[-1, -1]), float(rows), kinds, 1.0 * counts, rng)
+    return _sampled(gram, sums, float(products[-1, -1]), float(rows), kinds, counts.astype(float), rng)

@@ -87,13 +87,10 @@ class Related(Stepwise):
         )
 
     def _relatives(self, asked: Questions, data: Data, members: tuple[int, ...]) -> list[searches.Relative]:
-        alpha = self.parts().alpha
-        threshold = (
-            stopping.FamilyWise(_FURTHER_SHARE * alpha) if alpha else stopping.FalseDiscovery(self.fdr)
-        )  # type: ignore[arg-type]
-        return searches.relatives(
-            asked.test, data.features, members, threshold, alike=alike_in(data), screen=asked.screen
-        )
+        alpha = _FURTHER_SHARE * (self.parts().alpha or self.alpha)
+        threshold = stopping.FalseDiscovery(self.fdr) if self.fdr else stopping.FamilyWise(alpha)
+        test, screen, alike = asked.test, asked.screen, alike_in(data)
+        return searches.relatives(test, data.features, members, threshold, alike=alike, screen=screen)  # type: ignore[arg-type]
 
 
 def _redundant(data: Data, relative: searches.Relative) -> Feature:
