@@ -38,6 +38,7 @@ nav:
       - searches.md
       - workflows.md
       - long-runs.md
+      - r.md
       - cli.md
       - format.md
       - api.md

@@ -16,18 +16,31 @@ def data():
     return Path(folder).resolve()
 
 
-@pytest.fixture
-def rscript(tmp_path):
-    """Runs R code with this Python behind reticulate, and returns what it prints."""
+@pytest.fixture(scope="session")
+def r_environment(tmp_path_factory):
+    """The variables under which R finds this Python, and the R package as it is in this clone."""
     environment = {**os.environ, "RETICULATE_PYTHON": sys.executable}
-    probe = ["Rscript", "-e", 'reticulate::py_eval("1")']
+    probe = ["Rscript", "-e", 'loadNamespace("survival"); reticulate::py_eval("1")']
     if not shutil.which("Rscript") or subprocess.run(probe, env=environment, capture_output=True).returncode:
-        pytest.skip("needs R, with a version of reticulate that can start this Python")
+        pytest.skip("needs R, with survival and a version of reticulate that can start this Python")
+    library, package = tmp_path_factory.mktemp("library"), Path(__file__).parents[1] / "r"
+    done = subprocess.run(["R", "CMD", "INSTALL", "-l", library, package], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return environment | {"R_LIBS": os.pathsep.join(filter(None, [str(library), os.environ.get("R_LIBS")]))}
 
-    def run(code):
+
+@pytest.fixture
+def rscript(r_environment, tmp_path):
+    """Runs R code, with any further variables, and returns what it prints."""
+
+    def run(code, **variables):
         (tmp_path / "script.R").write_text(code, encoding="utf-8")
         done = subprocess.run(
-            ["Rscript", "script.R"], cwd=tmp_path, env=environment, capture_output=True, text=True
+            ["Rscript", "script.R"],
+            cwd=tmp_path,
+            env=r_environment | variables,
+            capture_output=True,
+            encoding="utf-8",
         )
         assert done.returncode == 0, done.stderr
         return done.stdout

@@ -58,6 +58,12 @@ for (target in gapped[c("flag", "day", "wait", "big")]) {
 stopifnot(germane$select(gapped, "flag")$n_rows == n - 30)
 stopifnot(germane$Selector()$fit(gapped["big"], gapped$flag)$result_$n_rows == n - 30)
 
+# A matrix is an array, whose columns count from 0.
+cells <- cbind(complete$noise, replace(complete$dose, 1, NA))
+stopifnot(identical(germane$select(cells, complete$dose^2 + rnorm(n, sd = 0.1), max_features = 1)$indices, 1L))
+stopifnot(germane$select(cells > 0, complete$count, missing = "drop")$n_rows <= n - 1)
+stopifnot(identical(result$effects()$feature, result$features), nrow(result$candidates()) == ncol(table))
+
 # Whole numbers arrive as doubles, and a vector of one as a scalar.
 papers <- germane$select(
   table, y,

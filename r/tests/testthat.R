@@ -1,0 +1,4 @@
+library(testthat)
+library(germane)
+
+test_check("germane")
