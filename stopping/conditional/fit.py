@@ -9,7 +9,8 @@ from attrs import evolve, field, frozen
 
 from stopping.arrays import Array, Indices, Mask, Subset
 from stopping.conditional.adjustment import Adjustment
-from stopping.dependence.noise import Noise, White
+from stopping.dependence.noise import Noise
+from stopping.dependence.shared import filter_of
 from stopping.outcomes.protocol import Response, Score, Setting
 from stopping.regression.basis import GAPS, LINEAR, Basis, orthonormalised
 from stopping.regression.columns import Features
@@ -69,8 +70,7 @@ class Fit:
     def of(
         cls, response: Response, base: Base, noise: Noise, weights: Array | None, adjustment: Adjustment
     ) -> "Fit":
-        whiten = None if isinstance(noise, White) else noise.whiten
-        metric = Metric(noise.dimensions(base.features.rows), weights, whiten, base.absorbed)
+        metric = Metric(noise.dimensions(base.features.rows), weights, filter_of(noise), base.absorbed)
         adjust = adjustment(base.basis, metric)
         model, scores = response.fitted(Setting(base.design, base.basis, metric, adjust))
         return cls(base, noise, adjust, model, scores, model.index)

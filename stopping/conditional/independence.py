@@ -78,12 +78,18 @@ class ConditionalTest:
         held, outside = tuple(sorted(self._subset(base))), self._subset(candidates)
         features, scan = self._blocks[0].features, self.scan(len(outside))
         fits = [
-            fit
-            for part in range(len(self._parts))
-            for fit in self._given(0, part, (held, Role())).fits[::-1]
-            if LOCATION in fit.scores
+            fit for part in range(len(self._parts)) for fit in self._given(0, part, (held, Role())).fits[::-1]
         ]
-        tasks = (task for fit in fits[:SCANNED_RESPONSES] for task in scans(fit, features, outside, scan))
+        # A second score that the model implies, as for hazards that cross, is as likely to hold a pair.
+        scores = [
+            (fit, order)
+            for fit in fits
+            for order, score in fit.scores.items()
+            if order == LOCATION or score.known
+        ]
+        tasks = (
+            task for each in scores[:SCANNED_RESPONSES] for task in scans(*each, features, outside, scan)
+        )
         return best_of(run(self._map, tasks))
 
     def scan(self, candidates: int) -> Scan:

@@ -98,6 +98,6 @@ class Block:
     def _basis(self, feature: int, short: bool) -> Basis:
         if (basis := self._bases.get(feature)) is None:
             size = int(np.clip(min(self.features.rows, BLOCK_ROWS / 2) ** 0.4, *MEMBER_FUNCTIONS))
-            basis = Basis.of(self.features.joined([(feature,)]), size).orthonormal()
+            basis = Basis.of(self.features.joined([(feature,)]), size).with_tails().orthonormal()
             self._bases.update({feature: basis} if self.keeps else {})
         return basis.take((basis.kinds != ROUGH) | (np.cumsum(basis.kinds == ROUGH) <= 4)) if short else basis

@@ -14,11 +14,11 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from stopping.arrays import Array, Indices, Mask, group_sums, quantiles, standardised
+from stopping.arrays import Array, Indices, Mask, Singles, group_sums, quantiles, standardised
 from stopping.conditional.fit import CANDIDATE_FUNCTIONS, Candidates, Fit
 from stopping.dependence.noise import Neighbours
 from stopping.dependence.spatial import moran, nearest
-from stopping.regression.basis import GAPS, Basis, basis_of
+from stopping.regression.basis import GAPS, LINEAR, Basis, basis_of
 from stopping.regression.columns import Features
 from stopping.regression.model import Model
 
@@ -64,7 +64,11 @@ class Guarded:
             prediction = own.index
             explained = 1 - own.residual.var() / (line.var() + 1e-300)
             size = max((size for least, size in LINK_FUNCTIONS if explained > least), default=0)
-            model = own.extended(basis_of(prediction, size).values) if size else own
+            links = [basis_of(prediction, size).values] if size else []
+            links += (
+                [_all_functions(fit.base.basis, strengths, own.spare)] if size == CANDIDATE_FUNCTIONS else []
+            )
+            model = own.extended(np.concatenate(links)) if links else own
         return cls(
             Candidates(features, basis, fit if model is fit.model else fit.under(model)),
             strengths,
@@ -77,9 +81,11 @@ class Guarded:
         model = fit.model.towards(direction, auxiliary=True)
         is_line = abs(standardised(direction) @ self.candidate.residuals[0]) > SAME * len(direction)
         model = model if is_line or not len(self.strengths) else fit.adjust(model)
-        if (near := self._neighbourhood) is None or not near.resemble(np.stack([model.residual, score])):
-            return model, model.residual
         scale = np.ones(len(score)) if model.scale is None else model.scale
+        if (near := self._neighbourhood) is None or not near.resemble(
+            np.stack([model.residual, score]) * scale
+        ):
+            return model, model.residual
         totals, sizes = near.sums(np.stack([model.residual * scale, scale**2]))
         differenced, used = model.residual - scale * totals / sizes, model.metric.used
         return model, model.span.residual(differenced if used is None else differenced * used)
@@ -132,6 +138,11 @@ class _Neighbourhood:
         """Whether any of them is autocorrelated among neighbouring points."""
         sums = group_sums(values, self.points) / np.sqrt(np.bincount(self.points))
         return bool(moran(sums, self.neighbours).max() > MORAN)
+
+
+def _all_functions(basis: Basis, strengths: Array, spare: float) -> Singles:
+    """Those of the member that predicts a candidate best, each too weak to be picked but all of one sign with y's."""
+    return basis.values[(basis.owners == strengths.argmax()) & (basis.kinds > LINEAR)][: int(spare / 10)]
 
 
 def _strengths(line: Array, fit: Fit) -> Array:

@@ -209,7 +209,7 @@ class _Factors(NamedTuple):
 
 @frozen
 class Interaction:
-    """The candidate's effect on the outcome's location depends on the base.
+    """The candidate's effect on a score depends on the base.
 
     Attributes:
         members: The weights for products with a member, of 1, 2 and 4 functions on each side. The members
@@ -253,7 +253,7 @@ class Interaction:
         ranks = np.arange(len(basis.kinds)) - basis.starts[basis.owners]
         smooth = basis.take((basis.kinds <= CURVED) & (ranks < MOST_FACTORS))
         lines, size = smooth.starts.tolist(), len(smooth.kinds)
-        pairs = list(combinations(lines, 2)) if count <= MOST_IN_TRIPLES else []
+        pairs = list(combinations(lines, 2)) if self.triples and count <= MOST_IN_TRIPLES else []
         views = [
             (
                 range(grade + 1),
@@ -282,6 +282,7 @@ STATISTICS: tuple[Statistic, ...] = (
     Levels(),
     Interaction(),
     Marginal(SPREAD, (0.04, 0.03, 0.01)),
+    Interaction((0.02,), (), 0.0, SPREAD),
     Marginal(SKEW, (0.005, 0.005)),
     Marginal(TAILS, (0.015, 0.005)),
 )

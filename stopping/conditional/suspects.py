@@ -63,7 +63,7 @@ class Residual:
 
     Attributes:
         span: The base's linear terms, filtered but not weighted.
-        score: The score for location, times the scale of the rows.
+        score: One of its scores, times the scale of the rows.
         plain: The same of the model's own residual.
         members: The first function of each member.
     """
@@ -75,10 +75,10 @@ class Residual:
     members: Singles
 
     @classmethod
-    def of(cls, fit: Fit) -> "Residual":
+    def of(cls, fit: Fit, order: int) -> "Residual":
         model = fit.model
         span = model.span if model.scale is None else Span.of(model.metric.working(fit.base.design, None))
-        pulls = np.stack([fit.scores[LOCATION].values, model.residual]) * (
+        pulls = np.stack([fit.scores[order].values, model.residual]) * (
             1 if model.scale is None else model.scale
         )
         score, plain = pulls / np.sqrt(np.mean(pulls**2, axis=1, keepdims=True) + 1e-300)
@@ -189,14 +189,16 @@ class _Joint:
         return [(np.inf, tuple(team))] if len(team) > 1 else []
 
 
-def scans(fit: Fit, features: Features, candidates: Subset, scan: Scan) -> Iterator[_Pairs | _Joint]:
+def scans(
+    fit: Fit, order: int, features: Features, candidates: Subset, scan: Scan
+) -> Iterator[_Pairs | _Joint]:
     """The tasks of one scan. Each returns its suspects."""
-    residual = Residual.of(fit)
+    residual = Residual.of(fit, order)
 
     def side(names: Subset) -> _Side:
         return _Side(names, features.joined(zip(names)).compact())
 
-    if 2 < len(candidates) <= min(MOST_JOINT, features.rows / 1.5):
+    if order == LOCATION and 2 < len(candidates) <= min(MOST_JOINT, features.rows / 1.5):
         yield _Joint(residual, side(candidates))
     sides = [
         side(candidates[start : min(start + TILE, scan.features)]) for start in range(0, scan.features, TILE)

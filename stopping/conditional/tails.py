@@ -11,8 +11,9 @@ from stopping.arrays import Array
 
 SMALLEST = 1e-290  # below this, the leading term of a tail stands in for it
 KNOWN = 1e8  # the degrees of freedom of a variance that is not estimated
-TILTS = np.array([1e-3, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0])  # where a sum's cumulant function is evaluated
-_FINE_TILTS = np.geomspace(TILTS[0], TILTS[-1], 400)
+TILTS = np.r_[1e-6, np.geomspace(1e-3, 4, 12)]  # where a sum's cumulant function is evaluated
+SATURATED = 0.01  # of its largest second derivative
+_FINE_TILTS = np.geomspace(TILTS[1], TILTS[-1], 300)
 
 
 @frozen
@@ -57,13 +58,21 @@ class Saddlepoint:
 
 
 def signed_root(z: float, cumulants: Array) -> float:
-    """√(2 max[t·U − K(t)]), for the U that lies z standard deviations above its mean."""
+    """√(2 max[t·U − K(t)]), for the U that lies z standard deviations above its mean.
+
+    Where K has become straight, U is at the largest value that it can take, and a larger t would gain only by
+    rounding. So the search for the maximum ends there.
+    """
     curvature = np.maximum(
         2 * cumulants / TILTS**2, 1e-300
     )  # constant if U is normal, so easy to interpolate
-    fine = np.exp(np.interp(np.log(_FINE_TILTS), np.log(TILTS), np.log(curvature))) * _FINE_TILTS**2 / 2
-    gains = _FINE_TILTS * z * np.sqrt(curvature[0]) - fine
-    return z if gains.argmax() == len(gains) - 1 else float(np.sqrt(2 * max(gains.max(), 0)))
+    second = np.diff(np.diff(cumulants) / np.diff(TILTS)) / (TILTS[2:] - TILTS[:-2])
+    straight = second < SATURATED * np.maximum.accumulate(second)
+    tilts = _FINE_TILTS[TILTS[straight.argmax() + 1] >= _FINE_TILTS] if straight.any() else _FINE_TILTS
+    fine = np.exp(np.interp(np.log(tilts), np.log(TILTS), np.log(curvature))) * tilts**2 / 2
+    gains = tilts * z * np.sqrt(curvature[0]) - fine
+    beyond = gains.argmax() == len(_FINE_TILTS) - 1
+    return z if beyond else float(np.sqrt(2 * max(gains.max(initial=0), 0)))
 
 
 def log_beta_tail(share: Array, df: ArrayLike, room: ArrayLike) -> Array:
@@ -80,6 +89,7 @@ def rough_log_tail(chi2: Array, df: Array, room: Array | float) -> Array:
     """Nearly `log_beta_tail(chi2 / room, df, room)`, at a fraction of the cost: enough to choose among views.
 
     Bartlett's correction turns the share into a χ², and the signed root of its deviance into a normal score.
+    A view that fills much of the room comes out too weak, and so is not favoured.
     """
     k = np.maximum(df, 1)
     x = np.maximum(k / 2 + 1 - room, k - room) * np.log1p(-np.clip(chi2 / room, 1e-12, 1 - 1e-14))

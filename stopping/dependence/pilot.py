@@ -12,7 +12,7 @@ from stopping.arrays import Array, standardised
 from stopping.dependence.noise import Noise, White
 from stopping.dependence.rows import Rows
 from stopping.dependence.serial import Serial
-from stopping.dependence.shared import groupings
+from stopping.dependence.shared import filter_of, groupings
 from stopping.regression.basis import Basis
 from stopping.regression.columns import Columns, Features
 from stopping.regression.greedy import Dictionary
@@ -51,7 +51,7 @@ class Pilot:
         """The columns that pay their penalty under this noise, beside `trends`."""
         n = len(y)
         design = np.ones((1, n)) if trends is None else np.vstack([np.ones(n), trends])
-        metric = Metric(noise.dimensions(n), whiten=None if isinstance(noise, White) else noise.whiten)
+        metric = Metric(noise.dimensions(n), whiten=filter_of(noise))
         return Dictionary(self.basis, metric, penalty=self.penalty)(Model.linear(y, design, metric))
 
     def settled(self, y: Array, noise: Noise, trends: Array | None = None) -> Reading:

@@ -68,6 +68,7 @@ class Timeline:
         windows = np.vstack([centred, centred[self.earlier(most)]])[:, self.position >= most]
         gram, n = windows @ windows.T + 1e-12 * np.eye(most + 1), windows.shape[1]
 
+        gram += 1e-10 * gram[0, 0] * np.eye(most + 1)
         if (
             runs := np.count_nonzero(self.position == 0)
         ) > 1:  # put back what taking out their means took (Nickell)

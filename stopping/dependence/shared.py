@@ -4,6 +4,7 @@ The filter is that of Fuller and Battese ("Transformations for estimation of lin
 structure"): v − v̄ + v̄ / √(1 + m · ratio), in a group of m rows whose mean is v̄.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,7 @@ from stopping.dependence.serial import Serial
 from stopping.dependence.spatial import Spatial
 
 LASTING = 0.9  # the sum of an autoregression's coefficients, beyond which time itself tells much of y
+WORTH_A_FILTER = 1.5  # m · ratio. Below it a filter gains little power, and the variance alone does the work.
 CONSTANT = 1e-9  # the share of its variance that a value which is constant within groups has there
 
 
@@ -107,7 +109,13 @@ class Shared:
             return evolve(self, between=between)
         within = self.within.refitted(self.groups.within(residual))
         white = evolve(self, within=within, between=between, ratio=0.0).whiten(residual - residual.mean())
-        return evolve(self, within=within, between=between, ratio=float(self.groups.variance_ratio(white)))
+        ratio = float(self.groups.variance_ratio(white))
+        return evolve(
+            self,
+            within=within,
+            between=between,
+            ratio=ratio * (ratio * self.groups.typical_size > WORTH_A_FILTER),
+        )
 
     def inflation(self, total: Sum) -> Inflation:
         """Each of the two strata has its own error variance, and Satterthwaite's rule joins them.
@@ -139,6 +147,13 @@ class Shared:
         return clustered(total, labels, modelled) if self.own_slopes else modelled
 
 
+def filter_of(noise: Noise) -> Callable[[Array], Array] | None:
+    """The filter of some noise, or None if it changes nothing."""
+    if isinstance(noise, Shared) and not (noise.ratio or noise.flat or filter_of(noise.between)):
+        return filter_of(noise.within)
+    return None if isinstance(noise, White) or (isinstance(noise, Serial) and not noise.ar) else noise.whiten
+
+
 def groupings(noise: Noise) -> list[Shared]:
     """The offsets in some noise, from the outermost."""
     return [noise, *groupings(noise.within)] if isinstance(noise, Shared) else []
@@ -151,5 +166,8 @@ def without(noise: Noise, owner: int) -> Noise:
     if not isinstance(noise, Shared):
         return White() if isinstance(noise, Spatial) and owner in noise.owners else noise
     if noise.owner == owner:
-        return noise.within
+        drifts = (
+            isinstance(noise.within, Serial) and sum(noise.within.ar) > LASTING
+        )  # its filter hides offsets too
+        return White() if drifts else noise.within
     return evolve(noise, within=without(noise.within, owner), between=without(noise.between, owner))

@@ -81,7 +81,7 @@ class Binary:
         mean = _probability(model.index)
         if np.abs(self.events - mean) @ self.at_risk < SEPARATED:
             return model, {}
-        least = least_variance(model, mean * (1 - mean))
+        least = max(least_variance(model, mean * (1 - mean)), PRIOR_INFORMATION / len(mean))
         cumulant = partial(_cumulant, mean.clip(least, 1 - least), self.at_risk)
         return model, {LOCATION: Score(model.residual, True, cumulant)}
 

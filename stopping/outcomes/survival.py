@@ -9,7 +9,7 @@ Therneau, "Proportional hazards tests and diagnostics based on weighted residual
 from functools import partial
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from stopping.arrays import Array, Indices
 from stopping.outcomes.protocol import LOCATION, SPREAD, Part, Score, Setting, finite_column, least_variance
@@ -87,7 +87,11 @@ class Hazard:
         )
         lateness = (np.cumsum(events) - events / 2) / max(events.sum(), 1e-300) - 0.5
         trend = self.event * lateness[self.ranks] - risk * np.cumsum(lateness * steps)[self.ranks]
-        return model, {LOCATION: level, SPREAD: Score.estimated(model.working(trend / expected), model)}
+        variance = (
+            risk @ np.cumsum(lateness**2 * steps)[self.ranks] / expected.sum()
+        )  # ∫ lateness² dΛ, on average
+        change = model.span.residual(model.working(trend / expected)) / np.sqrt(variance + 1e-300)
+        return model, {LOCATION: level, SPREAD: evolve(level, values=change)}
 
 
 def _cumulant(expected: Array, x: Array) -> Array:

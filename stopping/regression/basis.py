@@ -18,6 +18,7 @@ from stopping.regression.columns import DENSE_LEVELS, Columns, Features
 LINEAR, QUADRATIC, CURVED, ROUGH, GAPS, CYCLES = range(6)
 KINDS = 6
 COMMON_LEVELS = 8  # of a wide category, the levels that have an indicator
+TAIL_KNOTS = np.array([-3.2, -2.8, -2.4, -2.0, 2.0, 2.4, 2.8, 3.2])  # in standard deviations
 DEPENDENT = 1e-10  # a function adds nothing if the others leave it less than this mean square
 
 _GRADES = np.array([LINEAR, QUADRATIC, CURVED, CURVED, *[ROUGH] * DENSE_LEVELS])
@@ -77,6 +78,13 @@ class Basis:
             np.concatenate([self.owners, np.full(len(values), owner)]),
             np.concatenate([self.kinds, np.full(len(values), kind)]),
         )
+
+    def with_tails(self) -> "Basis":
+        """For one number, with hinges in its tails, where the cosines of a quantile hardly move."""
+        if ROUGH not in self.kinds or np.count_nonzero(self.kinds == LINEAR) > 1:
+            return self
+        hinges = np.maximum(np.sign(TAIL_KNOTS)[:, None] * (self.values[0] - TAIL_KNOTS[:, None]), 0)
+        return self.joined(hinges[np.count_nonzero(hinges, axis=1) > 1], ROUGH, 0)
 
     def orthonormal(self) -> "Basis":
         """Each feature's functions centred and orthonormal, with zeros for any that the earlier ones span."""

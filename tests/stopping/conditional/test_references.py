@@ -7,7 +7,6 @@ from scipy import stats
 from scipy.special import expit
 
 import stopping
-from stopping.conditional import criterion
 from stopping.conditional.statistics import Marginal
 from stopping.outcomes.protocol import LOCATION
 
@@ -55,7 +54,7 @@ def test_a_linear_effect_gets_the_p_value_of_statsmodels_on_its_share_of_alpha(p
 def test_a_small_table_gets_the_t_test(rng, p_values):
     x = rng.normal(size=200)
     y = stats.norm.ppf((stats.rankdata(0.3 * x + rng.normal(size=200)) - 0.5) / 200)
-    found = p_values(x[:, None], y, statistics=LINE)[0] * (1 - criterion.SHARE)
+    found = p_values(x[:, None], y, statistics=LINE)[0]
     assert np.log(found) == pytest.approx(np.log(stats.pearsonr(x, y).pvalue), abs=0.02)
 
 
