@@ -40,7 +40,7 @@ requirement <- function(source) {
   if (dir.exists(source)) return(paste0(normalizePath(source), extras))
   url <- as_url(sub("^git\\+", "", source))
   if (!grepl("://", url, fixed = TRUE)) refuse("source must be the folder of a clone or a git URL, not '", source, "'.")
-  paste0("germane", extras, " @ git+", url)
+  paste0("germane", extras, " @ git+", sub("^file:///", "file://localhost/", url))  # older pips need a host
 }
 
 # The call that mends the `running` Python if the user chose it, and otherwise makes one that germane will find.

@@ -50,6 +50,7 @@ mend <- function(fault) {
 # Call a function of germane/reticulate/calls.py. `finish` makes an R value of its answer.
 call_python <- function(name, arguments, finish = identity) {
   side <- python()
+  state$failure <- NULL
   converted <- tryCatch(side$convert(arguments), error = function(error) refuse(conditionMessage(error)))
   answer <- jsonlite::parse_json(reticulate::py_to_r(side$calls$call(name, converted)))
   for (text in unique(answer$warnings)) warning(condition(c("germane_warning", "warning"), text))

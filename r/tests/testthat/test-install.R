@@ -5,6 +5,7 @@ test_that("the Python side comes from where the package came from", {
     "germane[sklearn,plot] @ git+https://example.org/germane.git@abc"
   )
   expect_match(wanted(RemoteType = "git2r", RemoteUrl = "git@example.org:a/b.git"), "git+ssh://git@example.org/a/b.git", fixed = TRUE)
+  expect_match(wanted(RemoteType = "xgit", RemoteUrl = "file:///srv/a.git"), "git+file://localhost/srv/a.git", fixed = TRUE)
 
   folder <- tempfile("a clone")
   dir.create(folder)
