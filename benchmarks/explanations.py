@@ -3,6 +3,7 @@
     python benchmarks/explanations.py [--seeds N] [SECTION or PROBLEM ...]
 
 effects: shapes, interactions, sizes and bands on generated problems of 2000 rows.
+oracle: the sizes that a logistic regression of the true form gives on classes-straight.
 leaks, formulas: whether a planted leak is flagged, and an exact formula is not.
 sound: the warnings on real tables without a leak.
 missed: how often an effect of the size that "could have been missed" is found; it claims four times in five.
@@ -21,6 +22,7 @@ from ingredients import named, normals, yes_no
 from running import Section, command_line, means, seeds, select, show
 from scipy.special import expit
 from scipy.stats import gmean
+from statsmodels.api import Logit
 
 import germane.selection
 
@@ -87,6 +89,20 @@ def effects(names, count):
     runs = pd.DataFrame([judged(name, seed) for name in names for seed in seeds(count)])
     show(f"Effects, {count} runs of {ROWS} rows", means(runs, "problem"), 3)
     show("By outcome", means(runs.assign(outcome=runs.problem.str.split("-").str[0]), "outcome"), 3)
+
+
+def oracle(names, count):
+    def errors(seed):
+        problem = PROBLEMS["classes-straight"](np.random.default_rng(seed), ROWS)
+        X = problem.X[list(problem.shapes)]
+        fit = Logit(problem.y, X.assign(one=1.0)).fit(disp=0)
+        for name in X:
+            ends = [X.assign(**{name: value}) for value in X[name].quantile([0.05, 0.95])]
+            found = np.ptp([fit.predict(each.assign(one=1.0)).mean() for each in ends])
+            yield abs(found / np.ptp([problem.truth(each, None).mean() for each in ends]) - 1)
+
+    found = np.array([[*errors(seed)] for seed in seeds(count)])
+    print(f"\nError of size {found.mean():.3f}; sizes within 10%: {(found <= TOLERANCE).mean():.3f}.")
 
 
 def flagged(result):
@@ -224,6 +240,7 @@ def times(names, count):
 if __name__ == "__main__":
     sections = {
         "effects": Section(effects, PROBLEMS),
+        "oracle": Section(oracle, ["oracle-classes"]),
         "leaks": Section(leaks, LEAKS),
         "formulas": Section(formulas, FORMULAS),
         "sound": Section(sound, SOUND),

@@ -12,7 +12,7 @@ from germane.table.inputs import Table, as_table
 from germane.table.options import TableOptions
 from germane.table.reading import prepare
 
-_MOST_POINTS, _MOST_LEVELS, _MOST_BINS = 3000, 12, 12
+_MOST_POINTS, _MOST_LEVELS, _MOST_BINS = 3000, 20, 12
 _ROWS_PER_MEDIAN, _ROWS_PER_RATE = 25, 50
 _MOST_LINES = len(canvas.SERIES)
 _SURVIVAL_BINS = 3
@@ -240,5 +240,8 @@ def _place_bins(ax: Axes, panel: _Panel, bins: Indices, heights: Values) -> Valu
     if len(places) <= _MOST_LEVELS:
         labels = list(map(panel.cell, np.unique(bins, return_index=True)[1]))
         crowded = len(labels) * max(map(len, labels)) > _ROOM_FOR_LABELS
-        ax.set_xticks(places, labels, **({"rotation": 35, "ha": "right"} if crowded else {}))
+        slant = (
+            {"rotation": 35, "ha": "right"} if len(labels) <= 8 else {"rotation": 90, "fontsize": "x-small"}
+        )
+        ax.set_xticks(places, labels, **(slant if crowded else {}))
     return places

@@ -21,7 +21,7 @@ from germane.validation import Validation
 Drawn = Iterator[tuple[str, Axes]]  # a name for the template, and axes of the figure
 
 MOST_PANELS = 48
-PANEL_WIDTH, PANEL_HEIGHT = 2.9, 2.0  # inches
+PANEL_WIDTH, PANEL_HEIGHT, PATH_WIDTH = 2.9, 2.0, 4.8  # inches, which a phone can show
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "germane", "font.size": 8.5}
 
 
@@ -80,7 +80,7 @@ def _selection(result: Result, X: object, y: object, roles: dict[str, object]) -
     if result.path:
         yield "sizes", plot.sizes(result, _axes(HEIGHT))
     elif result.steps or result.rejected:
-        yield "path", plot.path(result, _axes(height_for(len(result.steps) + 1)))
+        yield "path", plot.path(result, _axes(height_for(len(result.steps) + 1), width=PATH_WIDTH))
 
 
 def _consensus(result: Consensus) -> Drawn:
