@@ -42,10 +42,15 @@ class Design:
     clusters: Indices | None
 
     @classmethod
-    def of(cls, columns: Array, categorical: Sequence[int], rows: Rows, origins: Sequence[int]) -> "Design":
+    def of(
+        cls, columns: Array, categorical: Sequence[int], rows: Rows, origins: Sequence[int], worth: float
+    ) -> "Design":
+        """`worth` is that of a row, in rows of a numeric target: fewer knots suit less information."""
         count, n = columns.shape
         numbers = max(count - len(categorical), 1)
-        knots = int(np.clip(min(TERMS, n / 3) // numbers, FEWEST_KNOTS, min(MOST_KNOTS, 4 + n**0.5 / 3)))
+        knots = int(
+            np.clip(min(TERMS, n / 3) // numbers, FEWEST_KNOTS, min(MOST_KNOTS, 4 + (worth * n) ** 0.5 / 3))
+        )
         variables = [Variable.of(values, j in categorical, knots) for j, values in enumerate(columns)]
         crowded = n < ROWS_PER_LINE * count
         blocks = [block for j, each in enumerate(variables) for block in each.blocks(j, shrink_all=crowded)]

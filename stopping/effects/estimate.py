@@ -16,10 +16,13 @@ from stopping.effects.profiles import Profiles
 from stopping.effects.responses import Response, responses, sample
 from stopping.effects.shapes import CLEAR
 from stopping.effects.values import ColumnEffect, Effects
+from stopping.outcomes.classes import Classes
 from stopping.outcomes.protocol import Outcome
 from stopping.outcomes.several import as_outcome
+from stopping.outcomes.survival import Survival
 
 SIGMA_PER_DEVIATION = np.sqrt(np.pi / 2)  # of a normal distribution
+EVENT_WORTH = 0.2  # of a yes or no, in numbers, for telling the shape of a curve
 SOME_SPREAD = 3.0  # standard errors of a change of spread, for a column that shows nothing else
 SPREAD_AHEAD = 1.75  # times those of its faint effect on the mean, if it has one
 ROWS_PER_VARIANCE = (
@@ -62,7 +65,8 @@ def estimate_effects(
     chosen, stands_for = sample(outcome, rows, np.random.default_rng([seed, 15]))
     if len(chosen) < len(outcome):
         table, outcome, rows = table[chosen], outcome.take(chosen), rows.take(chosen)
-    shares, design = given[chosen] * stands_for, Design.of(table.T, categorical, rows, origins)
+    shares, worth = given[chosen] * stands_for, EVENT_WORTH if isinstance(outcome, Classes | Survival) else 1
+    design = Design.of(table.T, categorical, rows, origins, worth)
     fits = [_Fit.of(design, response) for response in responses(outcome, shares / shares.mean(), level)]
     by_column = zip(*(fit.descriptions for fit in fits), strict=True)
     left, whole = np.sum([fit.variation(design.trends) for fit in fits], axis=0)

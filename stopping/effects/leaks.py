@@ -34,6 +34,8 @@ MOST_BANDS = 50
 FEWEST_ROWS = 5  # on each side of a pattern, and on average in a level
 SMOOTH = 0.5  # the autocorrelation from which a table runs in time
 MOST_ROWS = 20_000
+GLANCE = 300  # rows that rule most columns out
+SCATTERED = 0.6  # a correlation
 GOLDEN = (5**0.5 - 1) / 2  # its multiples scatter evenly
 
 
@@ -76,7 +78,10 @@ def find_leak(x: Array, y: Outcome, *, category: bool = False, explained: float 
 
 
 def _of_classes(x: Array, y: Array, category: bool) -> Leak | None:
-    classes, gaps = _codes(y), np.isnan(x)
+    gaps = np.isnan(x)
+    if not (category or gaps.any()) and _two_classes_overlap(x, y):
+        return None
+    classes = _codes(y)
     if not classes.any():
         return None
     if (
@@ -107,6 +112,8 @@ def _of_classes(x: Array, y: Array, category: bool) -> Leak | None:
 
 def _of_number(x: Array, y: Array, category: bool, explained: float) -> Leak | None:
     gaps = np.isnan(x)
+    if not (category or gaps.any()) and _plainly_scattered(x, y):
+        return None
     if _is_pattern(gaps) and _are_bands(gaps.astype(np.intp), y, of_gaps=True):
         return Leak("gaps")
     x, y = x[~gaps], y[~gaps]
@@ -129,6 +136,26 @@ def _of_number(x: Array, y: Array, category: bool, explained: float) -> Leak | N
     if not (noisy or (left < COPY and 1 - explained > FORMULA * left)):
         return None
     return None if _shares_a_drift(residual, ranks) else Leak("copy")
+
+
+def _two_classes_overlap(x: Array, y: Array) -> bool:
+    """A quick way out: whether a column of many values has the central 80% of both classes in one place."""
+    first = y == y[0]
+    if first.all() or np.ptp(y[~first]) or len(np.unique(x[:GLANCE])) < GLANCE / 4:
+        return False
+    ends = [np.sort(each[:: len(each) // GLANCE + 1]) for each in (x[first], x[~first])]
+    return bool(
+        max(each[len(each) // 10] for each in ends) < min(each[-1 - len(each) // 10] for each in ends)
+    )
+
+
+def _plainly_scattered(x: Array, y: Array) -> bool:
+    """A quick way out: whether a column of many values correlates little with y, as values and as ranks."""
+    some = np.array([x[:: len(x) // GLANCE + 1], y[:: len(x) // GLANCE + 1]])
+    if len(np.unique(some[0])) <= MOST_BANDS:
+        return False
+    forms = standardised(some), standardised(1.0 * some.argsort().argsort())
+    return all(abs(first @ second) < SCATTERED * len(first) for first, second in forms)
 
 
 def _codes(values: Array) -> Indices:
