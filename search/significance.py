@@ -5,7 +5,7 @@ from functools import partial
 from math import expm1
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from search import moves
 from search.findings import Finding, Findings, Test, Threshold, strength
@@ -14,7 +14,7 @@ from search.scores import checked, whole
 from search.state import Decision, State, without
 from search.step import Subset
 
-Reason = Literal["chance", "small", "full", "exhausted"]
+Reason = Literal["chance", "small", "full", "exhausted", "undecided"]
 
 NEAR = 0.8  # a stand-in explains this share of what the member does
 TESTED_STAND_INS = 2  # of a member; once these hold, the screen is trusted for the others
@@ -27,7 +27,8 @@ class Outcome:
     Attributes:
         subset: The features held, in order of entry.
         reason: "chance" if no candidate was significant, "small" if those that were gained too little,
-            "full" at the size limit, or "exhausted" if no candidate was left.
+            "full" at the size limit, "exhausted" if no candidate was left, or "undecided" if the best
+            would pass but for having entered and left before.
         support: For each member, its test given all the others.
         rejected: The best candidate that was turned down.
         stand_ins: For each member, the outsiders that do nearly as well in its place.
@@ -48,6 +49,8 @@ def _run(state: State, kinds: list[Callable[[State], moves.Moves]]) -> Generator
     reason: Reason = "exhausted" if best is None else "chance"
     if best is not None and best.significant:
         reason = "full" if state.passes(best) else "small"
+    elif best is not None and evolve(best, level=state.tests.level(state.subset)).significant:
+        reason = "undecided"
     support = {member: state.support(member) for member in state.subset}
     return Outcome(
         state.subset, reason, support, best, {member: _stand_ins(state, member) for member in support}

@@ -27,6 +27,7 @@ REASONS = {
     "chance": "No other column adds enough to be told from chance.",
     "small": "The best remaining column is significant, but gains less than min_gain.",
     "full": "The selection reached max_features.",
+    "undecided": "That column kept entering and leaving, so more was asked of it; its place is unsettled.",
     "exhausted": "Every column was selected.",
 }
 NOTHING = "No column tells enough about the target to be told from chance."

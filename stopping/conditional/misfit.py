@@ -92,7 +92,7 @@ class Guarded:
 
     @cached_property
     def _neighbourhood(self) -> "_Neighbourhood | None":
-        """In the space of the members that predict the candidate; if they are many, of a few and its prediction."""
+        """In the space of the members that predict the candidate; of a few and its prediction, if many."""
         fit, base = self.candidate.fit, self.candidate.fit.base
         if self.prediction is None or fit.model.metric.whiten is not None:
             return None
@@ -141,7 +141,7 @@ class _Neighbourhood:
 
 
 def _all_functions(basis: Basis, strengths: Array, spare: float) -> Singles:
-    """Those of the member that predicts a candidate best, each too weak to be picked but all of one sign with y's."""
+    """Those of a candidate's best predictor. Each may be too weak to be picked, yet all agree with y's."""
     return basis.values[(basis.owners == strengths.argmax()) & (basis.kinds > LINEAR)][: int(spare / 10)]
 
 

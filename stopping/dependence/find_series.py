@@ -1,18 +1,15 @@
 """Recognising a series: an order of the rows in which a column and the unexplained part of y both drift.
 
-The order is that of a time column, of a column that counts in even steps, or of the file; either throughout
-or within each unit of a panel. Sorted tables, factorial designs and the lags of an autoregression are no
-series.
+Sorted tables, factorial designs and the lags of an autoregression are no series.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 from attrs import evolve
 
-from stopping.arrays import Array, Indices, by_first_appearance, quantiles, strongest
+from stopping.arrays import Array, quantiles, strongest
 from stopping.dependence.find_sorting import sorted_by_target
 from stopping.dependence.noise import Neighbours, autocorrelations
+from stopping.dependence.orders import orders, rises
 from stopping.dependence.pilot import lags_of
 from stopping.dependence.rows import Grouped, Independent, Rows, Series
 from stopping.dependence.sample import ROWS, Sample
@@ -23,7 +20,7 @@ from stopping.regression.span import Span
 FEWEST_ROWS = 20
 SHORT_LAGS = 4
 SUSPICIOUS = 3.0  # the normal score of an autocorrelation in y that is worth a pilot fit
-MOST_COUNTERS, MOST_TRIED = 20, 2
+MOST_TRIED = 2  # orders
 CLEARLY = 2  # penalties of the pilot fit, by which one reading is simpler than the other
 SPECTRA = 12  # columns in which cycles are sought
 DESIGN_LEVELS = 6
@@ -38,7 +35,7 @@ def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> S
     """The series in a table, apart from the offsets of `groups`. If `declared`, there is one."""
     if len(table) < FEWEST_ROWS:
         return Series() if declared else Independent()
-    tried = [(_strength(table, order, groups), order) for order in _orders(table, groups)]
+    tried = [(_strength(table, order, groups), order) for order in orders(table, groups)]
     tried = [
         (z * (NAMED if _is_named(table, order) else 1), order)
         for z, order in tried
@@ -68,70 +65,6 @@ def _is_design(sample: Sample) -> bool:
 
 def _is_named(table: Sample, order: Series) -> bool:
     return order.column in (*table.times, *table.clocks)
-
-
-def _orders(table: Sample, groups: list[Grouped]) -> Iterator[Series]:
-    """Each distinct order worth trying: times first, and the file's own last."""
-    n, head = len(table), table.head
-    distinct = head.pilot.columns.distinct
-    named = [j for j in (*table.times, *table.clocks) if np.isnan(table.X[j]).mean() < 0.1]
-    seen: list[Neighbours] = []
-    for units in (None, *(grouping.labels for grouping in groups)):
-        size = (
-            len(head) if units is None else Partition(by_first_appearance(units[table.head_rows])).sizes.max()
-        )
-        numbers = np.flatnonzero(
-            (distinct >= max(0.95 * size, 3)) & (distinct <= 3 * size) & ~head.pilot.columns.category
-        )
-        counters = [j for j in numbers[:MOST_COUNTERS].tolist() if j not in named and head.is_lattice(j)]
-        for column in (*named, *counters, None):
-            clock = None if column is None else np.nan_to_num(table.X[column], nan=np.nanmax(table.X[column]))
-            runs = units
-            if clock is not None and not _once_each(clock, units):
-                if units is not None or column not in named:
-                    continue
-                runs = _units(table, clock)
-                if runs is None and any(column in grouping.columns for grouping in groups):
-                    continue  # the series is one of groups
-            if (
-                clock is not None
-                and not _once_each(clock, units)
-                and _rises(clock, None)
-                and _in_turn(runs, table)
-            ):
-                clock = runs = None  # the file's order is the finer, as with quarters under a column of years
-            order = Series(clock=clock, units=runs, column=column)
-            earlier = order.timeline(n).earlier(1)
-            inside = runs is None and any(np.mean(g.labels[earlier] == g.labels) > 0.5 for g in groups)
-            if not (
-                inside or any(np.array_equal(earlier, other) for other in seen)
-            ):  # else it is one for each unit
-                seen.append(earlier)
-                yield order
-
-
-def _in_turn(units: Indices | None, table: Sample) -> bool:
-    """Whether y resembles the row before it more than the last row of its unit."""
-    if units is None:
-        return True
-    file, unit = (Timeline.of(len(table), None, runs).earlier(1)[0] for runs in (None, units))
-    return bool(np.abs(table.y - table.y[file]).mean() < np.abs(table.y - table.y[unit]).mean())
-
-
-def _once_each(clock: Array, units: Indices | None) -> bool:
-    """Whether nearly every unit has each time only once."""
-    times = np.unique(clock, return_inverse=True)[1]
-    return len(np.unique(times if units is None else units * len(times) + times)) >= 0.95 * len(times)
-
-
-def _units(table: Sample, clock: Array) -> Indices | None:
-    """The values of a column that tells the rows of each time apart, as the stations of a panel do."""
-    distinct = table.head.pilot.columns.distinct
-    ties = len(clock) / len(np.unique(clock))
-    for column in np.flatnonzero((distinct >= ties - 1e-9) & (distinct <= 2 * ties))[:MOST_COUNTERS]:
-        if _once_each(clock, labels := by_first_appearance(table.X[column])):
-            return labels
-    return None
 
 
 def _part(table: Sample, order: Series, groups: list[Grouped]) -> tuple[Sample, Series, list[Grouped]]:
@@ -181,14 +114,9 @@ def _strength(table: Sample, order: Series, groups: list[Grouped]) -> float:
     if not _drifts(sample.lines, neighbours, groups) or not _within(sample.target, groups).round(6).any():
         return 0.0
     evidence = np.stack([sample.target, sample.residual])
-    if order.clock is not None and not _rises(order.clock, order.units):
+    if order.clock is not None and not rises(order.clock, order.units):
         evidence = sample.beyond(evidence, order.clock)  # any column's own effect looks like a drift along it
     return float(_z(evidence, neighbours, groups).max())
-
-
-def _rises(values: Array, units: Indices | None) -> bool:
-    """Whether values never fall in the order of the file, within each unit."""
-    return bool((values >= values[Timeline.of(len(values), None, units).earlier(1)[0]]).all())
 
 
 def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool) -> Series | Independent:

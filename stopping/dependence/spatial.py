@@ -33,7 +33,7 @@ def nearest(points: Array, count: int, slack: float = 0.0) -> Neighbours:
 
 
 def moran(values: Array, neighbours: Neighbours) -> Array:
-    """The normal score of Moran's I, for values with mean 0. Neighbours are mostly mutual, so pairs count twice."""
+    """The normal score of Moran's I, for values with mean 0. Most pairs of neighbours count twice."""
     return autocorrelations(values, neighbours).mean(axis=-1) * np.sqrt(neighbours.size / 2)
 
 
