@@ -121,3 +121,10 @@ def test_shuffled_walks_are_a_series_in_the_order_of_their_dates_unless_declared
     assert (result.dependence, on_rows(result).columns) == ("series", ("day",))
     assert "a series, in order of 'day'" in on_rows(result).text
     assert germane.select(table, "y", rows="independent").dependence == "independent"
+
+
+def test_a_target_that_counts_the_days_is_explained_by_the_date():
+    X = pd.DataFrame(
+        {"day": pd.date_range("2020", periods=1250), "a": np.random.default_rng(0).normal(size=1250)}
+    )
+    assert germane.select(X, np.arange(1250.0)).features == ["day"]
