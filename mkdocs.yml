@@ -1,5 +1,5 @@
 site_name: germane
-site_description: Feature selection for regression, through any shape of dependence
+site_description: Feature selection for numbers, classes and survival
 theme:
   name: readthedocs
 markdown_extensions: [tables, fenced_code, {toc: {permalink: true}}]
@@ -21,13 +21,19 @@ nav:
   - Overview: index.md
   - Tutorials:
       - tutorials/1-from-a-table.md
+      - tutorials/messy-table.md
+      - tutorials/yes-or-no.md
+      - tutorials/survival.md
+      - tutorials/repeated-measurements.md
+      - tutorials/6-lags.md
+      - tutorials/many-columns.md
+      - tutorials/7-scikit-learn.md
+      - tutorials/8-r-and-the-shell.md
+  - Tutorials on the parts:
       - tutorials/2-compose-your-own.md
       - tutorials/3-when-to-stop.md
       - tutorials/4-choose-a-criterion.md
       - tutorials/5-write-an-estimator.md
-      - tutorials/6-lags.md
-      - tutorials/7-scikit-learn.md
-      - tutorials/8-r-and-the-shell.md
   - Evidence: [method.md, speed.md, papers.md, pitfalls.md]
   - Reference:
       - results.md

@@ -1,4 +1,4 @@
-"""Which columns matter for a target, and how sure that is."""
+"""Which columns matter for a target, what they do, and how sure that is."""
 
 import sys
 from contextlib import suppress

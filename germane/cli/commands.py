@@ -64,7 +64,7 @@ def _print_version(wanted: bool) -> None:
 def _program(
     version: Annotated[bool, Option("--version", help="Print the version.", callback=_print_version)] = False,
 ) -> None:
-    """Which columns of a table matter for a target, and how sure that is."""
+    """Which columns of a table matter for a target, what they do, and how sure that is."""
 
 
 @app.command()
