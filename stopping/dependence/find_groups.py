@@ -126,10 +126,15 @@ def _confirmed(table: Sample, column: int, labels: Indices, known: list[Grouped]
     residual = sample.pilot.drifting(sample.target, outer).residual
     if residual.var() < 1e-9 or groups.is_constant(sample.target):
         return [] if residual.var() < 1e-9 else found
-    if known and not _nested(known[0].labels, labels):
-        residual = Partition(np.array(outer.labels)).within(residual)
     if lone := _is_lone(sample, column, groups):
         residual = sample.beyond(residual, sample.X[column])
+    first = Partition(np.array(outer.labels))
+    if known and _nested(known[0].labels, labels):  # whole groups share the value, and each is one witness
+        wider = Partition(grouping.labels[np.unique(first.labels, return_index=True)[1]])
+        if wider.z(first.means(residual)) < SUSPICIOUS:
+            return []
+    elif known:
+        residual = first.within(residual)
     correlation = 1 - 1 / (1 + float(groups.variance_ratio(residual)))
     harm = (groups.typical_size - 1) * correlation * _column_correlation(sample, column)
     clear = groups.z(residual) > CONFIRMED and not (
