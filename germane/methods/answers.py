@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
 from attrs import define, field
 from numpy.typing import ArrayLike
 
@@ -30,9 +31,9 @@ class Recorded:
     def known(self, base: Subset) -> dict[int, Answer]:
         """The answers so far for single features on a base."""
         return {
-            added[0]: (float(gain), float(log_p))
-            for additions, (gains, log_ps) in self._batches.get(frozenset(base), ())
-            for added, gain, log_p in zip(additions, gains, log_ps, strict=True)  # type: ignore[arg-type]
+            added[0]: (gain, log_p)
+            for additions, answers in self._batches.get(frozenset(base), ())
+            for added, (gain, log_p) in zip(additions, np.array(answers, float).T.tolist(), strict=True)
             if len(added) == 1
         }
 

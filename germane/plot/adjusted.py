@@ -152,7 +152,8 @@ def _scale(ax: Axes, effect: Effect, limits: Limits) -> None:
     ax.set_axisbelow(True)
     if effect.scale == "log hazard":
         ratios = _spaced(
-            [ratio for ratio in _RATIOS if low - margin <= np.log(ratio) <= high + margin], high - low
+            [ratio for ratio in _RATIOS if low - margin <= np.log(ratio) <= high + margin],
+            (high - low) / (3.5 if effect.labels else 6),
         )
         axis.set_ticks(np.log(ratios), [f"×{ratio:g}" for ratio in ratios])
     else:
@@ -168,17 +169,17 @@ def _scale(ax: Axes, effect: Effect, limits: Limits) -> None:
             "probability": f"chance of {target} = {level}"
             if len(target + level) < 18
             else f"chance of {target}\n= {level}",
-            "log hazard": "hazard, relative to average",
+            "log hazard": "relative hazard",
         }[effect.scale]
     )
 
 
-def _spaced(ratios: list[float], span: float) -> list[float]:
+def _spaced(ratios: list[float], gap: float) -> list[float]:
     """Outwards from 1, the ratios that are far enough apart for their labels; the rounder ones first."""
     kept = [1.0]
     for ratio in sorted(
         ratios, key=lambda ratio: (ratio not in (0.01, 0.1, 0.5, 2, 10, 100), abs(np.log(ratio)))
     ):
-        if min(abs(np.log(ratio / other)) for other in kept) > span / 6:
+        if min(abs(np.log(ratio / other)) for other in kept) > gap:
             kept.append(ratio)
     return sorted(kept)

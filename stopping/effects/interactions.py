@@ -22,6 +22,7 @@ SCREENED = 20  # times its level, the p-value on the screen up to which a set is
 POOL = 8  # sets that are tested in a round
 ROUNDS = 2
 MOST_TRIPLES = 200
+INSEPARABLE = 0.9  # r² from which no row has one of a pair low and the other high
 MATERIAL = 0.01  # of the variance of its main effects; a smaller interaction may be only their misfit
 
 
@@ -75,14 +76,14 @@ def _screened(model: Additive, variables: list[Variable], able: list[int], level
     n, counts = len(model.index), np.array([len(variables[j].factors) for j in able])
     factors, starts = np.concatenate([variables[j].factors[:, :n] for j in able]), np.cumsum(counts) - counts
     pulled = factors * _pull(model)
-    alike = np.minimum((factors[starts] @ factors[starts].T / n) ** 2, 0.9)
+    alike = np.minimum((factors[starts] @ factors[starts].T / n) ** 2, INSEPARABLE)
     left = (1 - alike) ** 2 / ((1 + alike) * (1 + 2 * alike))
     chi2 = (pulled @ factors.T) ** 2 / ((pulled * pulled) @ (factors * factors).T + 1e-300)
     totals = np.add.reduceat(np.add.reduceat(chi2, starts, axis=0), starts, axis=1)
     p_values = np.minimum(
         chdtrc(1, chi2[starts][:, starts] / left), chdtrc(np.outer(counts, counts), totals / left)
     )
-    first, second = np.nonzero(np.triu(p_values < level, 1))
+    first, second = np.nonzero(np.triu((p_values < level) & (alike < INSEPARABLE), 1))
     return [(able[first[i]], able[second[i]]) for i in np.argsort(-totals[first, second], kind="stable")]
 
 

@@ -154,7 +154,7 @@ def _plainly_scattered(x: Array, y: Array) -> bool:
     some = np.array([x[:: len(x) // GLANCE + 1], y[:: len(x) // GLANCE + 1]])
     if len(np.unique(some[0])) <= MOST_BANDS:
         return False
-    forms = standardised(some), standardised(1.0 * some.argsort().argsort())
+    forms = standardised(some), standardised(some.argsort().argsort().astype(float))
     return all(abs(first @ second) < SCATTERED * len(first) for first, second in forms)
 
 
