@@ -130,7 +130,7 @@ def _across(ax: Axes, effect: Effect) -> tuple[np.ndarray, slice]:
     elif effect.axis == "number":
         whole = all(value % 1 == 0 for value in seen)
         locator = MaxNLocator(4 if gap else 5, steps=[1, 2, 5, 10], integer=whole)
-        last = seen[-1] - 0.12 * span * gap
+        last = seen[-1] - 0.25 * span * gap  # which leaves room for the word "missing"
         ticks = [tick for tick in locator.tick_values(seen[0], seen[-1]) if seen[0] <= tick <= last]
     else:
         ticks = seen[:: len(seen) // 2][: 2 if gap else 3]
