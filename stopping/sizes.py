@@ -17,9 +17,10 @@ PRICES = 0.0015, 0.001
 NOISY = 0.02  # the standard error of a curve's shape at which the price is halfway
 SMALL_ERROR = 0.05  # below it the price falls in proportion, so that a precise fit stays precise
 MOST_EXCESS = 0.005  # over the least error, beyond the noise, however many features that would save
-MOST_BY_CHANCE = 0.05  # of a gain over no features, which must otherwise be two standard errors
+MOST_BY_CHANCE = 0.05  # a larger gain counts, whatever its standard error
 SHARED_NOISE = 4.0  # folds share their rows, so their spread shows about a quarter of a curve's variance
 CAUTION = 4.0  # times the noise, by which b is raised: too few features cost far more than too many
+RUINED = 0.25  # a rise in error after the least that is no noise, but a fit thrown by an outlier
 FEWEST_SMOOTHED = 4  # sizes
 GROWTH = 1.25  # from one size to the next, once that is more than one feature
 SHORTEST_PATH = 8
@@ -68,7 +69,8 @@ def choose_size(curves: Sequence[Curve], most: int | None = None) -> Choice:
     allowed = [least + MOST_EXCESS + 2 * noise for noise in noises]
     good = sorted((c for c in costs if errors[c] <= allowed[c.curve]), key=costs.__getitem__)
     bests = {choice.curve: choice for choice in reversed(good)}.values()
-    best = min(bests, key=lambda c: (costs[c] + bool(c.curve) * standard_error(of(c) - of(first)), c.curve))
+    handicaps = {c: min(standard_error(of(c) - of(first)), MOST_BY_CHANCE) if c.curve else 0 for c in bests}
+    best = min(handicaps, key=lambda c: (costs[c] + handicaps[c], c.curve))
     start = Choice(0, min(curves[0]))
     gain = of(start) - of(best)
     return start if gain.mean() <= min(2 * standard_error(gain), MOST_BY_CHANCE) else best
@@ -81,7 +83,9 @@ def _smoothed(curve: Curve) -> tuple[dict[int, float], float]:
     holds all features, was not selected and keeps its own error.
     """
     means = {size: float(errors.mean()) for size, errors in curve.items()}
-    sizes = np.array(sorted(size for size in curve if size)[:-1])
+    best = min(means, key=means.__getitem__)
+    sound = (size for size in sorted(curve)[:-1] if size <= best or means[size] < means[best] + RUINED)
+    sizes = np.array([size for size in sound if size])
     if len(sizes) < FEWEST_SMOOTHED:
         return means, 0.0
     table, design = (

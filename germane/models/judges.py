@@ -20,6 +20,7 @@ Judge = Callable[[Training, Values], Predict]
 _PENALTIES = np.logspace(-4, 5, 19)  # on the summed squared error of standardised inputs
 _CURVATURE = 0.15  # of a row's log-likelihood, about p(1 − p): it turns a ridge penalty into a logistic one
 _LEAST_PENALTY = 0.3  # on a log-likelihood, so that separable classes have a fit
+_REACH = 0.5  # of an input's range: a held-out outlier is drawn in to there, or it alone would decide
 _COX_ROUNDS = 3
 _SMALL_TABLE = 1000  # rows; more of them bear deeper trees, and more
 
@@ -94,7 +95,9 @@ class Held:
     def task(self, judge: Judge, columns: Subset) -> Callable[[], Values]:
         """Work that gives each target's loss on the held-out rows. It carries only its own inputs."""
         X = self.inputs.of_columns(columns)
-        return partial(_losses, judge, X[self.fold.train], X[self.fold.test], self.trainings, self.tests)
+        train, reach = X[self.fold.train], _REACH * np.ptp(X[self.fold.train], axis=0)
+        test = X[self.fold.test].clip(train.min(axis=0) - reach, train.max(axis=0) + reach)
+        return partial(_losses, judge, train, test, self.trainings, self.tests)
 
 
 def _targets(data: Data, rows: Indices) -> tuple[Training, ...]:

@@ -132,3 +132,12 @@ def test_other_processes_give_the_same():
     X, noise = table(100, 3)
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
         assert predict(X, X[:, 0] + noise, executor=executor) == predict(X, X[:, 0] + noise)
+
+
+def test_outliers_in_needless_columns_do_not_ruin_the_choice():
+    X, noise = table(150, 14)
+    y = X[:, 0] + X[:, 1] + noise
+    X[np.arange(12), np.arange(2, 14)] = 1000
+    result = predict(X, y, model="linear")
+    assert {0, 1} <= set(result.features)
+    assert result.path.selection.error < 0.5
