@@ -42,17 +42,16 @@ def standard_error(errors: Array) -> float:
 def choose_size(curves: Sequence[Curve], most: int | None = None) -> Choice:
     """Of the sizes up to `most` that predict nearly as well as any, that with the least error + price · size.
 
-    On few rows a curve's dips are mostly chance, and the lowest would be a poor choice. So a curve is
-    smoothed as far as it is noisy, and any but the first must win by the standard error of its difference
-    from that.
+    On few rows a curve's dips are mostly chance, and the lowest would be a poor choice. So the first curve is
+    smoothed as far as it is noisy, and any other must win by the standard error of its difference from that.
 
-    >>> curve = {0: 1.0, 1: 0.5, 2: 0.301, 3: 0.3, 20: 0.295}
+    >>> curve = {0: 1.0, 1: 0.5, 2: 0.301, 3: 0.3, 20: 0.298}
     >>> choose_size([{size: np.full(5, error) for size, error in curve.items()}])
     Choice(curve=0, size=2)
     """
     smoothed, noises = zip(*map(_smoothed, curves), strict=True)
     errors = {
-        Choice(place, size): max(error, curves[place][size].mean()) if place else error
+        Choice(place, size): float(curves[place][size].mean()) if place else error
         for place, curve in enumerate(smoothed)
         for size, error in curve.items()
         if most is None or size <= most

@@ -100,7 +100,10 @@ class Crossing:
     def errors(self, name: str, judge: Judge, order: str, size: int) -> Values:
         """In each fold, a model's loss over the mean loss without inputs, averaged over the targets."""
         losses = self._loss(name, judge, [self.order(order, fold)[:size] for fold in range(len(self.held))])
-        null = self._loss(name, judge, [()] * len(self.held)).mean(axis=0)
+        without = self._loss(name, judge, [()] * len(self.held))
+        null = without.mean(axis=0)
+        if len(null) > 1:  # a target that cannot be predicted must not count against a flexible model
+            losses = np.where(losses.mean(axis=0) > null, without, losses)
         return np.divide(losses, null, np.ones_like(losses), where=null > 0).mean(axis=1)
 
     def _loss(self, name: str, judge: Judge, subsets: list[Subset]) -> Values:
