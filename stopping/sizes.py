@@ -43,17 +43,25 @@ def choose_size(curves: Sequence[Curve], most: int | None = None) -> Choice:
     """Of the sizes up to `most` that predict nearly as well as any, that with the least error + price · size.
 
     On few rows a curve's dips are mostly chance, and the lowest would be a poor choice. So the first curve is
-    smoothed as far as it is noisy, and any other must win by the standard error of its difference from that.
+    smoothed as far as it is noisy. Any other loses its dips if either is noisy, and must win by the standard
+    error of its difference from the first.
 
     >>> curve = {0: 1.0, 1: 0.5, 2: 0.301, 3: 0.3, 20: 0.298}
     >>> choose_size([{size: np.full(5, error) for size, error in curve.items()}])
     Choice(curve=0, size=2)
     """
     smoothed, noises = zip(*map(_smoothed, curves), strict=True)
+
+    def estimate(place: int, size: int) -> float:
+        observed, smooth = float(curves[place][size].mean()), smoothed[place][size]
+        if not place:
+            return smooth
+        return max(smooth, observed) if max(noises[0], noises[place]) > NOISY else observed
+
     errors = {
-        Choice(place, size): float(curves[place][size].mean()) if place else error
+        Choice(place, size): estimate(place, size)
         for place, curve in enumerate(smoothed)
-        for size, error in curve.items()
+        for size in curve
         if most is None or size <= most
     }
     least = min(errors.values())
