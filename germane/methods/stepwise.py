@@ -32,6 +32,7 @@ REASONS = {
 }
 NOTHING = "No column tells enough about the target to be told from chance."
 ALPHA_OR_FDR = "Give either alpha, the chance of any false feature, or fdr, their expected share; not both."
+_UNCHECKED_SHARE = 0.5  # of fdr, for a search that averages no models: on wide tables it is too sure
 _MOST_UNDECIDED = 5  # in a note
 # The test hands it normal scores, which ranks would only flatten again. Nine neighbours did best on few rows.
 JOINT_INFORMATION = relevance.MutualInformation(k=9, scale="standard")
@@ -122,7 +123,8 @@ class Stepwise(Method):
         search = self.search
         if self.fdr:
             del options["alpha"]
-            search = partial(searches.discoveries, threshold=stopping.FalseDiscovery(self.fdr))
+            rate = self.fdr if proxies_are_false else _UNCHECKED_SHARE * self.fdr
+            search = partial(searches.discoveries, threshold=stopping.FalseDiscovery(rate))
             options |= {"alike": alike_in(data), "inclusion": asked.inclusion} if proxies_are_false else {}
         outcome = yield from _steps(search(asked.test, data.features, **options), data)  # type: ignore[arg-type]
         if not getattr(test, "uses_criterion", True):
