@@ -13,7 +13,7 @@ from stopping.conditional.roles import Role
 from stopping.dependence.noise import Noise
 from stopping.dependence.pilot import Pilot
 from stopping.dependence.rows import Grouped, Places, Rows, layers, restricted
-from stopping.dependence.shared import without
+from stopping.dependence.shared import only, without
 from stopping.outcomes.protocol import Part, Response
 from stopping.regression.basis import ROUGH, Basis
 from stopping.regression.columns import Features
@@ -86,6 +86,7 @@ class Block:
         noises = tuple(
             noise if role.owner is None else without(noise, role.owner) for noise in self.noises[part]
         )
+        noises = noises if role.grouping is None else tuple(only(noise, role.grouping) for noise in noises)
         held = Base(
             self.features.joined(zip(base)).compact(),
             basis,

@@ -25,11 +25,20 @@ RUNS_PER_LEVEL = 8  # of a column that a table is sorted by, perhaps after other
 
 
 class Role(NamedTuple):
-    """What is taken out of a test: all noise but that which `owner` stands for; the trend; the cycles."""
+    """What is taken out of a test.
+
+    Attributes:
+        owner: A column whose own noise is left in.
+        trend: Whether the trend is taken out.
+        cycles: Whether the cycles are.
+        grouping: The only one of several groupings whose offsets are. To a column that is constant in its
+            groups, the others are plain noise, and their means would carry its offsets into other rows.
+    """
 
     owner: int | None = None
     trend: bool = True
     cycles: bool = True
+    grouping: int | None = None
 
     @property
     def is_clock(self) -> bool:
@@ -67,6 +76,9 @@ class Roles:
             elif isinstance(layer, Places):
                 roles |= dict.fromkeys(layer.columns, Role(min(layer.columns, default=None)))
                 hidden |= dict.fromkeys(layer.columns, everything.difference(layer.columns))
+        for j, place in _of_one_grouping(rows).items():
+            roles[j] = roles.get(j, Role())._replace(grouping=place)
+            hidden |= {owner: columns | {j} for owner, columns in hidden.items()}
         return cls(features.groups, roles, hidden)
 
     def setting(self, base: Subset, addition: Subset) -> Setting:
@@ -76,6 +88,14 @@ class Roles:
         hiding = {owner for owner, hidden in self.hidden.items() if hidden.issuperset(columns)}
         shown = tuple(member for member in base if hiding.isdisjoint(self.groups[member]))
         return shown, self.roles.get(columns[0], Role()) if len(addition) == 1 else Role()
+
+
+def _of_one_grouping(rows: Rows) -> dict[int, int]:
+    """Of two groupings, the place of the only one that a column is constant in, unless it names that."""
+    if not (isinstance(rows, Grouped) and isinstance(inner := rows.within, Grouped)):
+        return {}
+    alone = set(rows.columns).symmetric_difference(inner.columns) - {rows.owner, inner.owner}
+    return {j: int(j in inner.columns) for j in alone} if rows.columns else {}
 
 
 def _of_orderings(columns: Columns) -> dict[int, Role]:

@@ -159,6 +159,12 @@ def groupings(noise: Noise) -> list[Shared]:
     return [noise, *groupings(noise.within)] if isinstance(noise, Shared) else []
 
 
+def only(noise: Noise, place: int) -> Noise:
+    """The same noise, with just one of its groupings."""
+    offsets = groupings(noise)
+    return evolve(offsets[place], within=offsets[-1].within) if len(offsets) > 1 else noise
+
+
 def without(noise: Noise, owner: int) -> Noise:
     """The same noise, less what a column stands for: its groups, a lasting drift, or a field."""
     if isinstance(noise, Serial):
