@@ -34,7 +34,7 @@ nav:
       - tutorials/3-when-to-stop.md
       - tutorials/4-choose-a-criterion.md
       - tutorials/5-write-an-estimator.md
-  - Evidence: [method.md, speed.md, papers.md, pitfalls.md]
+  - Evidence: [method.md, rates.md, speed.md, papers.md, pitfalls.md]
   - Reference:
       - results.md
       - tables.md

@@ -66,7 +66,8 @@ def overlap(chosen, truth):
 def outside_run(family, name, seed):
     generator, before, options = OUTSIDE[family][name]
     X, y, truth = checks("external")[generator](*before, seed, **options)
-    return {"problem": name, **overlap(set(select(X, y).features), truth)}
+    chosen = set(select(X, y).features) if np.ptp(y) else set()  # a rare state may never be drawn
+    return {"problem": name, **overlap(chosen, truth)}
 
 
 def outside(family, names, count):

@@ -25,6 +25,7 @@ class Screened(NamedTuple):
     room: list[float]
     rows: float
     candidates: int
+    scores: int
 
 
 class Along(NamedTuple):
@@ -108,7 +109,9 @@ class Screen:
         scores, spare = candidates.fit.scores, max(candidates.fit.model.spare, 1)
         sums = [each.sums(candidates) if each.order in scores else None for each in self.statistics]
         known = (each.order in scores and scores[each.order].known for each in self.statistics)
-        return Screened(sums, [KNOWN if each else spare for each in known], spare, len(candidates.starts))
+        return Screened(
+            sums, [KNOWN if each else spare for each in known], spare, len(candidates.starts), len(scores)
+        )
 
 
 @frozen(eq=False)

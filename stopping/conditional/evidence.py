@@ -17,6 +17,10 @@ from stopping.regression.columns import Features
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 POOLED = 0.85  # of a view's share, for the sum over the responses of a part; each alone splits the rest
+# Where a likelihood has several scores, as for many classes or survival, the first view weighs this many
+# times
+# as much as all others. The straight line then keeps about 90% of the power of the classical test.
+FIRST_VIEW = 4.0
 HOPELESS = np.log(0.1)  # a p-value above this on the screen is not examined further
 MOST_EXAMINED = (
     3  # statistics of one candidate, each by its best view; the view of the largest share is added
@@ -42,6 +46,7 @@ def pooled(blocks: Sequence[list[Screened]]) -> list[Screened]:
             np.minimum(np.sum([block.room for block in each], axis=0), KNOWN).tolist(),
             sum(block.rows for block in each),
             each[0].candidates,
+            max(block.scores for block in each),
         )
         for each in zip(*blocks, strict=True)
     ]
@@ -94,6 +99,10 @@ class Table:
         if not cells:
             return None
         chi2, df, shares = np.concatenate(cells, axis=2)
+        if rooms[0] >= KNOWN and sum(each.scores for each in responses) > 1:
+            shares[:, 0] = np.maximum(
+                shares[:, 0], FIRST_VIEW * shares[:, 1:].sum(axis=1) * (shares[:, 0] > 0)
+            )
         log_share = np.log(shares / (shares.sum(axis=1, keepdims=True) + 1e-300) + 1e-300)
         room = np.repeat(rooms, [each.shape[2] for each in cells])
         return cls(chi2, df * (shares > 0), log_share, room, np.array(labels), responses[0].rows)

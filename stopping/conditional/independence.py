@@ -21,6 +21,7 @@ from stopping.conditional.tails import Saddlepoint, Tail
 from stopping.dependence.rows import Independent, Rows, Series, layers
 from stopping.dependence.serial import calendar_cycles
 from stopping.outcomes.number import Continuous
+from stopping.outcomes.proportion import weighted_parts
 from stopping.outcomes.protocol import LOCATION, Outcome, Part
 from stopping.outcomes.several import as_outcome
 from stopping.regression.columns import Columns, Cycles, Features
@@ -237,10 +238,9 @@ def conditional_test(
     if len(outcome) < 3 or np.isinf(trial.X).any():
         raise ValueError("The test needs at least 3 rows, and values that are finite or NaN.")
     columns = Columns.of(trial.X.T, trial.categorical, _cycles(trial.X, times, rows))
-    parts = outcome.parts()
-    blocks = Block.each(
-        Features(columns, trial.groups), rows, parts, _weights(weights, len(outcome)), trial.seed
-    )
+    scaled = _weights(weights, len(outcome))
+    parts = outcome.parts() if scaled is None else weighted_parts(outcome)
+    blocks = Block.each(Features(columns, trial.groups), rows, parts, scaled, trial.seed)
     first = blocks[0]
     plain = type(rows) is Independent and len(blocks) == 1 and blocks[0].weights is None
     response = parts[0].responses[0]

@@ -23,7 +23,7 @@ SUSPICIOUS = 3.0  # the normal score of an autocorrelation in y that is worth a 
 MOST_TRIED = 2  # orders
 CLEARLY = 2  # penalties of the pilot fit, by which one reading is simpler than the other
 SPECTRA = 12  # columns in which cycles are sought
-DESIGN_LEVELS = 6
+DESIGN_LEVELS, DESIGN_CELLS = 6, 12  # columns that switch at random would come back to one of so many cells
 NAMED = 2  # how much stronger another order must seem, to be tried before that of a time column
 PERSISTENT = 0.5  # the sum of an autoregression that other drifting columns can mimic
 LEAST_LAG = 0.05  # a smaller coefficient adds a tenth to a variance at most
@@ -54,13 +54,17 @@ def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> S
 
 
 def _is_design(sample: Sample) -> bool:
-    """Whether the columns that drift are factors with a few equally common levels, as in a design."""
+    """Whether the columns that drift are factors of few levels: balanced, or with each cell in one run."""
     columns, neighbours = sample.pilot.columns, Timeline.of(len(sample), None, None).earlier(SHORT_LAGS)
-    drifting = np.flatnonzero(_z(sample.lines, neighbours, []) > 2 * SUSPICIOUS)
-    if len(drifting) < 2 or columns.distinct[drifting].max() > DESIGN_LEVELS:
+    drifts = _z(sample.lines, neighbours, [])
+    factors = sample.X[(drifts > SUSPICIOUS) & (columns.distinct <= DESIGN_LEVELS)]
+    if len(factors) < 2 or (drifts[columns.distinct > DESIGN_LEVELS] > 2 * SUSPICIOUS).any():
         return False
-    counts = (np.unique(sample.X[j], return_counts=True)[1] for j in drifting)
-    return all(each.min() > 0.9 * each.max() for each in counts)
+    balanced = [
+        each.min() > 0.9 * each.max() for each in (np.unique(x, return_counts=True)[1] for x in factors)
+    ]
+    runs = 1 + np.count_nonzero(np.diff(factors).any(axis=0))
+    return all(balanced) or DESIGN_CELLS <= runs == np.unique(factors, axis=1).shape[1]
 
 
 def _is_named(table: Sample, order: Series) -> bool:

@@ -128,3 +128,15 @@ def test_a_target_that_counts_the_days_is_explained_by_the_date():
         {"day": pd.date_range("2020", periods=1250), "a": np.random.default_rng(0).normal(size=1250)}
     )
     assert germane.select(X, np.arange(1250.0)).features == ["day"]
+
+
+def test_proportions_with_their_trials_find_an_effect_on_the_log_odds():
+    """A sorted table of cells, most with few trials, where a strong factor takes the shares near 0."""
+    cells = pd.MultiIndex.from_product([range(6), range(4), range(4)], names=["age", "drink", "smoke"])
+    X, found = cells.to_frame(index=False).iloc[8:], 0
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        trials = 1 + rng.poisson(40 / (1 + X.drink) / (1 + X.smoke))
+        cases = rng.binomial(trials, 1 / (1 + np.exp(6 - 0.8 * X.age - X.drink - 0.6 * X.smoke)))
+        found += len(germane.select(X, cases / trials, weights=trials / 7).features) == 3
+    assert found >= 4
