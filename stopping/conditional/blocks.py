@@ -143,7 +143,7 @@ class Measure:
         factor, dof = fit.noise.inflation(Sum(errors, direction, model.span, self.df, spare))
         independent = isinstance(fit.noise, White)
         if model.metric.weights is not None:
-            unevenness = float(values**2 @ direction**2) / (dispersion * information)
+            unevenness = _weighted_sandwich(values, errors, direction, spare) / (dispersion * information)
         elif score.known or (independent and not fit.base.features.groups):
             unevenness = 1.0
         else:
@@ -159,6 +159,12 @@ class Measure:
             model.spare,
             _cumulants(score, direction),
         )
+
+
+def _weighted_sandwich(scores: Array, errors: Array, direction: Array, spare: float) -> float:
+    """Between Σ s²d², which a real effect inflates, and Σ e²d², which a few heavy rows deflate."""
+    squares = direction**2
+    return float(np.sqrt((scores**2 @ squares) * (errors**2 @ squares) * len(errors) / spare))
 
 
 def _unevenness(errors: Array, direction: Array, model: Model) -> float:
