@@ -161,8 +161,8 @@ def clustered(total: Sum, clusters: Indices, modelled: Inflation) -> Inflation:
     if (dof := 1 / (leverage @ leverage + 1e-300) - 1) < 1 or not total.errors.any():
         return modelled
     parts = np.bincount(clusters, total.errors * total.direction)
-    usual = total.errors @ total.errors / total.spare * information.sum()
-    independent = max(usual, total.errors**2 @ total.direction**2)  # uneven rows are not a matter of clusters
+    # Row by row, since uneven rows are no matter of clusters.
+    independent = total.errors**2 @ total.direction**2 * len(clusters) / total.spare
     ratio, error = (
         np.sum(parts**2 / (1 - leverage)) / (independent * modelled.factor + 1e-300),
         np.sqrt(2 / dof),
