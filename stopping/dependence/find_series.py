@@ -64,7 +64,7 @@ def _is_design(sample: Sample) -> bool:
         each.min() > 0.9 * each.max() for each in (np.unique(x, return_counts=True)[1] for x in factors)
     ]
     runs = 1 + np.count_nonzero(np.diff(factors).any(axis=0))
-    return all(balanced) or DESIGN_CELLS <= runs == np.unique(factors, axis=1).shape[1]
+    return all(balanced) or bool(DESIGN_CELLS <= runs == np.unique(factors, axis=1).shape[1])
 
 
 def _is_named(table: Sample, order: Series) -> bool:
