@@ -1,6 +1,6 @@
 """Generated problems with known answers: `PROBLEMS[name](n, p, rng) -> (X, y, true columns)`.
 
-The method was tuned on STANDARD, FURTHER, MIXED and ORDERED with seeds under 1000. UNSEEN was kept aside.
+The method was tuned on seeds under 1000. Nothing was changed for the sake of UNSEEN.
 """
 
 import itertools

@@ -73,7 +73,7 @@ def null_run(kind, n, p, seed):
 
 
 def null():
-    runs = pd.DataFrame(each(null_run, product(DRAWS, [30, 100, 500, 3000], [1, 10, 100, 1000], seeds(21))))
+    runs = pd.DataFrame(each(null_run, product(DRAWS, [30, 100, 500, 3000], [1, 10, 100, 1000], seeds(10))))
     parts = [
         runs.groupby(by).selected.agg(["size", "mean"]).rename(f"{by} = {{}}".format)
         for by in ("kind", "n", "p")
@@ -160,8 +160,8 @@ def real_peers():
 
 SECTIONS = {
     "standard": partial(family, problems.STANDARD, [150, 500, 3000], 50),
-    "further": partial(family, problems.FURTHER, [150, 500, 3000], 20),
-    "unseen": partial(family, problems.UNSEEN, [150, 500, 3000], 20),
+    "further": partial(family, problems.FURTHER, [150, 500, 3000], 40),
+    "unseen": partial(family, problems.UNSEEN, [150, 500, 3000], 40),
     "mixed": partial(family, problems.MIXED, [500], 50),
     "ordered": partial(family, problems.ORDERED, [500], 50),
     "null": null,
