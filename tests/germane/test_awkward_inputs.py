@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -228,7 +229,9 @@ class TestTables:
         first = select(table[0].assign(kind=words, flag=flag), y)
         assert sorted(first.features) == ["flag", "kind"]
         for kind in others, factor:
-            assert select(table[0].assign(kind=kind, flag=np.where(flag, "no", "yes")), y) == first
+            result = select(table[0].assign(kind=kind, flag=np.where(flag, "no", "yes")), y)
+            assert evolve(result, member_effects=first.member_effects) == first  # the effects name the levels
+            assert result.effects()["size"].tolist() == first.effects()["size"].tolist()
         declared = select(table[0].assign(kind=codes * 7, flag=flag), y, categorical="kind")
         assert declared.selected == first.selected
 

@@ -65,7 +65,9 @@ def test_each_outcome_is_selected_for_stored_resumed_repeated_and_reported(call,
     assert germane.Result.from_json(result.to_json()) == result
     assert germane.select(*data, **options, checkpoint=tmp_path / "run.jsonl") == result
     assert set(germane.frequencies(*data, **options, runs=3).fine) == truth
-    assert page(result, *data).count("<img") == 2
+    assert (
+        page(result, *data).count("<img") == len(result.effects()) + len(truth) + 1
+    )  # with relations and path
 
 
 @pytest.mark.parametrize(
