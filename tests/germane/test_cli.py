@@ -11,6 +11,7 @@ import pytest
 import germane
 import relevance
 from germane.cli import run
+from germane.cli.job import announce_compiling
 from germane.methods import names
 
 HOSTILE = ["<script>alert(1)</script>", "[bold]$x$", "=1+1"]
@@ -29,6 +30,9 @@ def table(tmp_path, monkeypatch):
 
 @pytest.fixture
 def cli(capsys):
+    announce_compiling()  # or the first command of a first run would write one more line
+    capsys.readouterr()
+
     def call(line, *more, status=0):
         returned = run([*line.split(), *more])
         out, err = capsys.readouterr()
