@@ -15,7 +15,7 @@ from attrs import field, frozen
 
 from stopping.arrays import Array, standardised
 from stopping.checks import whole
-from stopping.regression.basis import GAPS, LINEAR, Basis
+from stopping.regression.basis import Basis
 from stopping.regression.greedy import Dictionary
 from stopping.regression.model import Metric, Model
 
@@ -63,7 +63,7 @@ class Regressor:
     folds: int = field(default=5, converter=_folds)
 
     def __call__(self, basis: Basis, metric: Metric) -> Callable[[Model], Model]:
-        inputs = basis.values[(basis.kinds == LINEAR) | (basis.kinds == GAPS)]
+        inputs = basis.values[basis.forced]
         return partial(self._extended, inputs.T.astype(float))
 
     def _extended(self, inputs: Array, model: Model) -> Model:

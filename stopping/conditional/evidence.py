@@ -18,8 +18,7 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 POOLED = 0.85  # of a view's share, for the sum over the responses of a part; each alone splits the rest
 # Where a likelihood has several scores, as for many classes or survival, the first view weighs this many
-# times
-# as much as all others. The straight line then keeps about 90% of the power of the classical test.
+# times as much as all others. The straight line then keeps about 90% of the power of the classical test.
 FIRST_VIEW = 4.0
 HOPELESS = np.log(0.1)  # a p-value above this on the screen is not examined further
 MOST_EXAMINED = (

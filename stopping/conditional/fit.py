@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from attrs import evolve, field, frozen
 
-from stopping.arrays import Array, Indices, Mask, Subset
+from stopping.arrays import Array, Indices, Subset
 from stopping.conditional.adjustment import Adjustment
 from stopping.dependence.noise import Noise
 from stopping.dependence.shared import filter_of
 from stopping.outcomes.protocol import Response, Score, Setting
-from stopping.regression.basis import GAPS, LINEAR, Basis, orthonormalised
+from stopping.regression.basis import GAPS, Basis, orthonormalised
 from stopping.regression.columns import Features
 from stopping.regression.model import Metric, Model
 
@@ -38,13 +38,10 @@ class Base:
     memo: dict[Subset, Any]
 
     @cached_property
-    def forced(self) -> Mask:
-        """The basis functions that every model holds, straight after the constant."""
-        return (self.basis.kinds == LINEAR) | (self.basis.kinds == GAPS)
-
-    @cached_property
     def design(self) -> Array:
-        return np.concatenate([np.ones((1, self.features.rows)), self.basis.values[self.forced], self.trends])
+        return np.concatenate(
+            [np.ones((1, self.features.rows)), self.basis.values[self.basis.forced], self.trends]
+        )
 
     @cached_property
     def absorbed(self) -> Indices | None:

@@ -154,9 +154,9 @@ def _strengths(line: Array, fit: Fit) -> Array:
     shapes = np.stack([standardised(left), standardised(np.abs(left))]).astype(np.float32)
     squares = ((shapes @ base.basis.values.T) ** 2).max(axis=0) / n - SEARCHED
     partial = (coefficients**2 / (np.sum(linear.mixing**2, axis=0) + 1e-300) / variance)[
-        1 : 1 + base.forced.sum()
+        1 : 1 + base.basis.forced.sum()
     ]
-    squares[base.forced] = np.maximum(squares[base.forced], partial)
+    squares[base.basis.forced] = np.maximum(squares[base.basis.forced], partial)
     squares[base.basis.kinds == GAPS] = 0
     return np.maximum.reduceat(squares, base.basis.starts)
 

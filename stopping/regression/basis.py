@@ -38,6 +38,11 @@ class Basis:
     owners: Indices
     kinds: Indices
 
+    @property
+    def forced(self) -> Mask:
+        """The functions that every model holds, straight after the constant."""
+        return (self.kinds == LINEAR) | (self.kinds == GAPS)
+
     @classmethod
     def of(cls, features: Features, size: int) -> "Basis":
         """Up to `size` functions for each number. Each feature has at least one, if only of zeros."""

@@ -19,8 +19,7 @@ LEAST_PENALTY = 5.0
 SEARCHED = 3  # degrees of freedom that a term costs when it was picked for its fit, as in MARS
 PROMISING = 0.25  # the share of its penalty that a term must reach before the others are projected out of it
 # A term that explains a share f of a candidate biases its z by √f times the term's t statistic for the
-# outcome,
-# which is under 4 for any term that the outcome's model left out.
+# outcome, which is under 4 for any term that the outcome's model left out.
 AUXILIARY_SHARE = 0.01
 # These bound the work of a fit.
 ROUNDS = 4
