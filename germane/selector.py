@@ -34,6 +34,7 @@ class Selector(SelectorMixin, BaseEstimator):
     """Selects the columns that matter for the target. The arguments are those of `select`.
 
     `transform` returns those columns in the order of the table, with their values and gaps as they are.
+    A sparse matrix stays sparse.
 
     Attributes:
         result_: The `Result` of the last fit.
@@ -112,7 +113,7 @@ class Selector(SelectorMixin, BaseEstimator):
         if (frame := _other_frame(X)) is not None:
             X = frame.to_native()
         elif not hasattr(X, "columns") and not isinstance(X, list):
-            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+            X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X if frame is None else _heading(frame), y, skip_check_array=True)
         passed = {"weights": sample_weight, "rows": rows, "event": event}
         own = {name: values for name, values in passed.items() if values is not None}
@@ -154,6 +155,7 @@ class Selector(SelectorMixin, BaseEstimator):
         tags.target_tags.required = True
         tags.target_tags.multi_output = True
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 

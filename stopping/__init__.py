@@ -29,6 +29,9 @@ from stopping.rules.smoothing import KChoice, choose_k
 from stopping.rules.verdicts import Verdict, follow
 from stopping.rules.votes import consensus, counts
 from stopping.sizes import choose_size, contenders, next_size, standard_error
+from stopping.sparse.likeness import sparse_likeness
+from stopping.sparse.rows import row_fingerprints, telling_columns
+from stopping.sparse.working_set import SparseTest
 from stopping.trial import Trial
 
 __all__ = [
@@ -62,6 +65,7 @@ __all__ = [
     "Scan",
     "Series",
     "Several",
+    "SparseTest",
     "Surface",
     "Survival",
     "Trial",
@@ -89,7 +93,10 @@ __all__ = [
     "number",
     "order_is_ambiguous",
     "original_rows",
+    "row_fingerprints",
+    "sparse_likeness",
     "standard_error",
     "stretches",
+    "telling_columns",
     "whole",
 ]

@@ -13,7 +13,7 @@ from germane.notes import Note
 from germane.result.settings import Settings
 from germane.run import Runtime, salvaging
 from germane.table.data import Data, Subset
-from germane.table.reading import MIN_ROWS
+from germane.table.draft import MIN_ROWS
 
 
 @frozen(eq=False)

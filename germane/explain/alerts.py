@@ -38,15 +38,15 @@ def leaks(
     suspects = [j for j in strongest if evidence.alone[j][0] > _STRONG]
     if type(rows) is not stopping.Independent or isinstance(data.y, stopping.Survival):
         suspects += [j for j in strongest if j in evidence.selected][:4] + _clocks(data, rows)
-    names, grouping = data.column_names, getattr(rows, "owner", None)
+    grouping = getattr(rows, "owner", None)
     for target, outcome, fit in zip(data.targets, data.outcomes, explained, strict=True):
         for feature in dict.fromkeys(suspects):
-            for j in data.groups[feature]:
+            for j, name in zip(data.groups[feature], data.columns([feature]), strict=True):
                 category = j in data.categorical
-                leak = stopping.find_leak(data.X[:, j], outcome, category=category, explained=fit.share)
+                leak = stopping.find_leak(data.cells(j), outcome, category=category, explained=fit.share)
                 # An outcome that is constant for each patient is not leaked by the patient's name.
                 if leak and not (j == grouping and leak.kind == "levels"):
-                    yield _leak(leak, (names[j], *data.twins.get(data.names[feature], ())), target)
+                    yield _leak(leak, (name, *data.twins.get(data.names[feature], ())), target)
 
 
 def _clocks(data: Data, rows: stopping.Rows) -> list[int]:
@@ -76,7 +76,7 @@ def identifiers(selected: Subset, data: Data, rows: stopping.Rows) -> Iterator[A
 
 
 def _identifies(data: Data, column: int, words: list[str], grouping: int | None) -> str | None:
-    values, named = data.X[:, column], bool(_IDENTIFIER.fullmatch(" ".join(words)))
+    values, named = data.cells(column), bool(_IDENTIFIER.fullmatch(" ".join(words)))
     if column in data.meanings:
         levels = len(data.meanings[column].places)
         many = levels > len(data) / 2 or (named and (levels >= 10 or column == grouping))
@@ -96,6 +96,7 @@ def order(
     """Where the rows may be a series or a sorted table, the selection is made under the other reading too."""
     ours = [feature.name for feature in ending.selected]
     numbers = [j for name in ours for j in data.groups[data.names.index(name)] if j not in data.categorical]
+    numbers = [j for j in numbers if j < data.X.shape[1]]  # a sparse column is mostly 0, and so cannot drift
     if rerun is None or not stopping.order_is_ambiguous(data.X, data.y, rows, numbers):
         return
     as_series = isinstance(rows, stopping.Series)

@@ -87,7 +87,9 @@ class Evidence:
 
 def _most_alike(feature: int, members: Subset, data: Data) -> int:
     """The member whose first column has the largest rank correlation with the feature's, over some rows."""
-    block = data.X[:: max(len(data) // 500, 1)][:, [data.groups[j][0] for j in (feature, *members)]]
+    block = np.column_stack(
+        [data.cells(data.groups[j][0])[:: max(len(data) // 500, 1)] for j in (feature, *members)]
+    )
     ranks = block.argsort(axis=0).argsort(axis=0) - (len(block) - 1) / 2
     return members[int(np.abs(ranks[:, 0] @ ranks[:, 1:]).argmax())]
 

@@ -81,7 +81,7 @@ def _columns(feature: int, data: Data) -> Iterator[_Column]:
         yield _Column(name, str(name), block @ np.arange(1.0, len(own) + 1), labels)
         return
     for j, column in zip(own, names, strict=True):
-        yield _Column(name, str(column), data.X[:, j], data.meanings.get(j, _NUMBER), j)
+        yield _Column(name, str(column), data.cells(j), data.meanings.get(j, _NUMBER), j)
         if j in data.times:
             yield from _cycles(name, column, data.X[:, j])
 

@@ -7,6 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from germane.notes import Note
+from germane.table import sparse
 from germane.table.data import Data
 from germane.wording import counted, listed
 
@@ -31,7 +32,9 @@ def filled(data: Data, seed: int) -> Data:
 
 def gap_notes(data: Data, treatment: str) -> Iterator[Note]:
     """A note that names the columns with gaps, if there are any. `treatment` has a place for their count."""
-    counts = np.isnan(data.X).sum(axis=0)
-    if names := [name for name, count in zip(data.column_names, counts, strict=True) if count]:
+    counts = data.whole.gaps if data.whole else np.isnan(data.X).sum(axis=0)
+    if data.sparse is not None:
+        counts = np.r_[counts, np.bincount(sparse.gaps(data.sparse)[1], minlength=data.sparse.shape[1])]
+    if names := [name for name, count in zip(data.columns(data.features), counts, strict=True) if count]:
         cells = counted(int(counts.sum()), "missing cell")
         yield Note("gaps", f"{treatment.format(cells)}: {listed(names)}.", names)

@@ -62,6 +62,11 @@ class Method(ABC):
     max_features: int | None = field(default=None, converter=_max_features)
     min_gain: float = field(default=0.0, converter=_min_gain)
 
+    @property
+    def takes_sparse(self) -> bool:
+        """Whether it can work on `Data` with sparse columns."""
+        return False
+
     def ready(self, data: Data, seed: int) -> Data:
         """`data` as `run` needs it. What the method cannot take is refused here, before any work."""
         most = self.parts().max_features

@@ -49,4 +49,6 @@ class Questions:
 
 def alike_in(data: Data) -> Callable[[Subset], list[dict[int, float]]]:
     """For each of some features, those that resemble it."""
+    if data.sparse is not None:
+        return partial(stopping.sparse_likeness, data.X, data.sparse, **data.layout)
     return stopping.likeness(data.X, **data.layout)

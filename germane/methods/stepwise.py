@@ -81,6 +81,10 @@ class Stepwise(Method):
         if names.bare(self.search) is not searches.stepwise:
             raise ValueError("A test judges moves, not subsets, so only the stepwise search can use it.")
 
+    @property
+    def takes_sparse(self) -> bool:
+        return names.bare(self.test) is stopping.conditional_test
+
     def ready(self, data: Data, seed: int) -> Data:
         data = super().ready(data, seed)
         if not takes_criterion(self.test):  # only the built-in test takes gaps
@@ -130,7 +134,7 @@ class Stepwise(Method):
         if not getattr(test, "uses_criterion", True):
             parts = evolve(parts, criterion=None)
         outside = len(data.names) - len(outcome.subset)
-        cut = _cuts(test.scan(outside), outside, len(data)) if hasattr(test, "scan") else ()
+        cut = _cuts(test.scan(outside), outside, data.n_rows) if hasattr(test, "scan") else ()
         notes = (*cut, *_undecided(getattr(outcome, "undecided", ()), data))
         ending = _ending(outcome, data, notes, parts, _targets(test, outcome, data, runtime))
         return evolve(ending, answers=asked.answers)
@@ -160,15 +164,18 @@ class Stepwise(Method):
             "weights": data.weights,
             "times": data.times,
         }
+        if data.sparse is not None:
+
+            def dense_test(X: Values, groups: tuple[Subset, ...]) -> stopping.ConditionalTest:
+                return made(self.test, X, data.y, offered | {"groups": groups}, ())  # type: ignore[return-value]
+
+            return stopping.SparseTest(dense_test, data.X, data.sparse, data.layout["groups"])
         needed = ["groups"] if len(data.groups) < data.X.shape[1] else []
         needed += [] if data.weights is None else ["weights"]
-        return made(
-            self.test,
-            data.X,
-            data.y if takes_criterion(self.test) else for_test(data),
-            offered,
-            needed,
+        test = made(
+            self.test, data.X, data.y if takes_criterion(self.test) else for_test(data), offered, needed
         )
+        return test.over(data.whole.blocks) if data.whole else test  # type: ignore[attr-defined]
 
 
 def _codes_notes(data: Data) -> Iterator[Note]:

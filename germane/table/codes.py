@@ -71,18 +71,22 @@ class Codes:
         """An argument that says the same."""
         return (*sorted(self.texts), *["none"] * (not self.detect))
 
-    def _holds(self, values: NDArray[Any]) -> Mask:
+    def holds(self, values: NDArray[Any]) -> Mask:
         """Where `values` are named codes, also if they were once rounded to single precision."""
         with np.errstate(over="ignore"):
             rounded = [float(np.float32(code)) for code in self.numbers if code % 1 or abs(code) > 2**53]
         return np.isin(values, [*self.numbers, *rounded])
+
+    def may_end(self, low: Values, high: Values) -> Mask:
+        """Whether `blank` would look for codes in columns with these least and greatest values."""
+        return (_looks_like_code(low) | _looks_like_code(high)) & self.detect
 
     def blank(self, parts: Sequence[Part]) -> list[Note]:
         """Turn the codes into NaN, in place. A code that shows in one of the `parts` counts in all."""
         named: Found = {}
         for X, columns, names in parts if self.numbers else ():
             for block in _blocks(X, np.asarray(columns, int)):
-                _blank(X, block, self._holds(X[:, block]), names, named)
+                _blank(X, block, self.holds(X[:, block]), names, named)
         detected = _blank_detected(parts) if self.detect else {}
         why = ": it lies far from all other values. If it is data, set na to 'none' (--na none)"
         return [

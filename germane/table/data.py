@@ -1,7 +1,7 @@
 """A table as arrays, and what they stand for."""
 
-from collections.abc import Iterable, Mapping
-from typing import TypedDict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -11,6 +11,9 @@ from germane.arguments import Name
 from germane.notes import Note
 from germane.table.target import Target
 from stopping import Outcome, Several, Survival, by_first_appearance
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
 
 Values = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -45,12 +48,31 @@ class Meaning:
         return evolve(self, places=self.places[recode(codes)])
 
 
+@frozen(eq=False)
+class Whole:
+    """A table too large for memory, of which some `Data` is a sample.
+
+    Attributes:
+        rows: How many rows the test uses.
+        gaps: How many of them have a gap, in each column of `X`.
+        blocks: Those rows, as sources for the default test.
+        checksum: Of their cells.
+    """
+
+    rows: int
+    gaps: Indices
+    blocks: Sequence[Any]
+    checksum: int
+
+
 @frozen(eq=False, kw_only=True)
 class Data:
     """What every method and workflow works on. A feature is an index into `groups`, `names` and `positions`.
 
     Attributes:
         X: Rows by columns, with NaN for gaps. A categorical column holds level codes from 0.
+        sparse: Further columns of numbers, numbered on from those of `X`; each is one of the last features.
+            None unless the reader of the table asked for them.
         y: What is to be explained. It has no gaps.
         targets: The name of each target in `y`, and how it was read.
         groups: For each feature, its columns in `X`.
@@ -70,9 +92,11 @@ class Data:
         left_out: For each column or group that is no feature and has no role, why, in a word or two.
         meanings: For each column of `X` that holds no plain numbers, what it does hold.
         keep: The features that the user wants in the selection.
+        whole: The table that these rows are a sample of, if they are.
     """
 
     X: Values
+    sparse: "csc_array | None" = None
     y: Outcome
     targets: tuple[Target, ...]
     groups: tuple[Subset, ...]
@@ -92,9 +116,15 @@ class Data:
     left_out: Mapping[Name, str] = field(factory=dict)
     meanings: Mapping[int, Meaning] = field(factory=dict)
     keep: Subset = ()
+    whole: Whole | None = None
 
     def __len__(self) -> int:
         return len(self.X)
+
+    @property
+    def n_rows(self) -> int:
+        """The rows that a test sees, of which these may be a sample."""
+        return self.whole.rows if self.whole else len(self)
 
     @property
     def target(self) -> str:
@@ -115,7 +145,16 @@ class Data:
 
     @property
     def layout(self) -> Layout:
-        return Layout(groups=self.groups, categorical=self.categorical)
+        return Layout(groups=self.groups[: self._dense_features], categorical=self.categorical)
+
+    @property
+    def _dense_features(self) -> int:
+        return len(self.groups) - (0 if self.sparse is None else self.sparse.shape[1])
+
+    @property
+    def sparse_arrays(self) -> tuple[NDArray[np.generic], ...]:
+        """The arrays that hold the sparse columns, if there are any."""
+        return () if self.sparse is None else (self.sparse.data, self.sparse.indices, self.sparse.indptr)
 
     @property
     def features(self) -> range:
@@ -124,7 +163,13 @@ class Data:
     @property
     def column_names(self) -> tuple[Name, ...]:
         """The user's name for each column of `X`."""
-        return self.columns(self.features)
+        return self.columns(range(self._dense_features))
+
+    def cells(self, column: int) -> Values:
+        """One column, be it in `X` or sparse."""
+        if self.sparse is None or column < self.X.shape[1]:
+            return self.X[:, column]
+        return self.sparse[:, [column - self.X.shape[1]]].toarray()[:, 0]
 
     def columns(self, features: Iterable[int]) -> tuple[Name, ...]:
         """The names of the user's columns that make up these features."""
@@ -148,6 +193,7 @@ class Data:
         return evolve(
             self,
             X=X,
+            sparse=None if self.sparse is None else self.sparse[rows].sorted_indices(),
             y=self.y.take(rows),
             meanings=meanings,
             labels=labels,

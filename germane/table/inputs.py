@@ -9,14 +9,17 @@ from typing import Any
 from unicodedata import normalize
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from germane.arguments import Name, several
+from germane.table.sparse import SMALL_CELLS, SparseColumns
 from germane.wording import listed, nearest
 
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 1_000_000
 MAX_CELLS = 1_000_000_000
+MAX_SPARSE_COLUMNS = 2**21  # a hashing vectoriser makes 2**20
+_LONG = 2000  # rows, from which a column is sooner fetched by itself than copied with the others
 
 
 @frozen(eq=False)
@@ -28,7 +31,7 @@ class Table:
     """
 
     names: tuple[Name, ...]
-    columns: list[Any]
+    columns: Sequence[Any]
     index: Any = None
 
     def __attrs_post_init__(self) -> None:
@@ -38,7 +41,7 @@ class Table:
             name, count = Counter(self.names).most_common(1)[0]
             raise ValueError(f"{count} columns are named {name!r}: give each a name of its own.")
 
-    @property
+    @cached_property
     def length(self) -> int:
         return len(self.columns[0])
 
@@ -128,6 +131,8 @@ def as_table(X: Any) -> Table:
     """The columns of `X`, shared with it where possible."""
     if _is_pandas(X):
         return _from_pandas(X.to_frame() if X.ndim == 1 else X)
+    if is_sparse(X):  # one format of which is a dict
+        return _from_sparse(X)
     if isinstance(X, Mapping):
         return _from_mapping(X)
     if (frame := as_narwhals(X)) is not None:
@@ -139,6 +144,8 @@ def take_rows(data: Any, rows: Any) -> Any:
     """The rows at these positions of a table or a column, in the kind of container that it came in."""
     if _is_pandas(data):
         return data.iloc[rows]
+    if is_sparse(data):
+        return data.tocsr()[np.asarray(rows)]
     if isinstance(data, Mapping):
         return {name: take_rows(column, rows) for name, column in data.items()}
     if isinstance(data, list | tuple):
@@ -157,13 +164,30 @@ def take_rows(data: Any, rows: Any) -> Any:
 
 def check_size(rows: int, columns: int) -> None:
     """Refuse a table past the limits."""
-    for size, limit, unit in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
+    _check_limits(rows=(rows, MAX_ROWS), columns=(columns, MAX_COLUMNS), cells=(rows * columns, MAX_CELLS))
+
+
+def _check_limits(**sizes: tuple[int, int]) -> None:
+    for unit, (size, limit) in sizes.items():
         if size > limit:
             raise ValueError(f"The table has {size:,} {unit}, and the limit is {limit:,}.")
+
+
+def is_sparse(value: object) -> bool:
+    """Whether it is a sparse matrix or array of scipy."""
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and sparse.issparse(value)
+
+
+def _from_sparse(matrix: Any) -> Table:
+    if matrix.ndim != 2 or matrix.shape[0] * matrix.shape[1] <= SMALL_CELLS:
+        return _from_array(matrix.toarray())
+    _check_sparse_size(*matrix.shape)
+    return Table(tuple(range(matrix.shape[1])), SparseColumns.of(matrix))
+
+
+def _check_sparse_size(rows: int, columns: int) -> None:
+    _check_limits(rows=(rows, MAX_ROWS), columns=(columns, MAX_SPARSE_COLUMNS))
 
 
 def _is_pandas(value: object) -> bool:
@@ -177,16 +201,16 @@ def _is_arrow(value: Any) -> bool:
 
 
 def _from_pandas(frame: Any) -> Table:
+    dtypes, names = frame.dtypes.tolist(), tuple(map(as_name, frame.columns.tolist()))
+    if frame.size > SMALL_CELLS and any(hasattr(dtype, "fill_value") for dtype in dtypes):
+        _check_sparse_size(*frame.shape)
+        columns = SparseColumns.of_frame(frame)
+        others = {j: _as_column(series, "X") for j, series in columns.others.items()}
+        return Table(names, evolve(columns, others=others), frame.index)
     check_size(*frame.shape)
-    dtypes = frame.dtypes.tolist()
-    columns: dict[int, Any] = {}
-    for dtype in set(dtypes):  # columns of one numpy type come out as a block, far faster than one by one
-        positions = [j for j, other in enumerate(dtypes) if other is dtype or other == dtype]
-        part = frame if len(positions) == len(dtypes) else frame.take(positions, axis=1)
-        block = part.to_numpy().T if isinstance(dtype, np.dtype) else (_decoded(c) for _, c in part.items())
-        columns.update(zip(positions, block, strict=True))
-    names = tuple(map(as_name, frame.columns.tolist()))
-    return Table(names, [columns[j] for j in range(len(names))], frame.index)
+    if len(set(dtypes)) == 1 and isinstance(dtypes[0], np.dtype) and len(frame) < _LONG:
+        return Table(names, list(frame.to_numpy().T), frame.index)  # far faster than one by one
+    return Table(names, [_as_column(series, "X") for _, series in frame.items()], frame.index)
 
 
 def _decoded(series: Any) -> Any:
@@ -248,8 +272,8 @@ def _from_series(series: Any) -> Any:
 
 
 def _as_array(values: Any, role: str) -> Any:
-    if hasattr(values, "toarray"):
-        raise TypeError(f"{role} is sparse, and germane needs dense data: pass {role}.toarray().")
+    if is_sparse(values):
+        return values.toarray()
     if isinstance(values, str | bytes) or not (isinstance(values, Iterable) or hasattr(values, "__array__")):
         raise TypeError(f"{role} must be an array, a list or a data frame, not {type(values).__name__}.")
     if isinstance(values, np.ma.MaskedArray):

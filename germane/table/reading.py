@@ -1,43 +1,29 @@
 """The one way from a user's table to `Data`."""
 
-from collections.abc import Iterator
+from attrs import evolve
 
-import numpy as np
-from attrs import define, evolve, field
-from numpy.typing import NDArray
-
-from germane.arguments import Columns, Groups, Name
-from germane.notes import Note
-from germane.table import screening
-from germane.table.cells import Kind, interpret
-from germane.table.codes import Codes, Part
-from germane.table.data import Data, Meaning, Values
-from germane.table.features import Features, features_of
-from germane.table.inputs import Table, as_table
+from germane.table.data import Data
+from germane.table.draft import Draft
+from germane.table.inputs import as_table
 from germane.table.options import TableOptions
-from germane.table.roles import Roles, roles_of
-from germane.table.screening import MAX_VALUE
-from germane.wording import counted, listed
-from stopping import by_first_appearance
+from germane.table.roles import roles_of
 
-MIN_ROWS = 10
 _MIN_WEIGHTED_ROWS = 5  # scikit-learn resamples by weights, and so sets many of a small table's to 0
-_ROW_NAMES = ("", "Unnamed: 0")  # the heading that R and pandas leave above their row names
-_MOST_LISTED = 10
 
 
-def prepare(X: object, y: object, options: TableOptions = TableOptions()) -> Data:  # noqa: B008
+def prepare(X: object, y: object, options: TableOptions = TableOptions(), *, sparse: bool = False) -> Data:  # noqa: B008
     """Turn a table and a target into arrays.
 
-    Constants, identifiers and exact copies are left out, with a note. Gaps and repeated rows stay.
+    Constants, identifiers and exact copies are left out, with a note. Gaps and repeated rows stay. A large
+    sparse table is refused, unless the caller can take `sparse` columns.
     """
     table = as_table(X)
     roles = roles_of(table, y, options)
-    set_aside = {*table.locate_all(options.exclude), *roles.taken}
-    draft = _Draft(table, roles, set_aside, table.locate_all(options.keep), notes=list(roles.notes))
-    draft.read_columns(set(table.locate_all(options.categorical)), options.groups, options.na)
+    draft = Draft(table, roles, notes=list(roles.notes))
+    draft.choose_columns(options, sparse=sparse)
+    draft.read_columns(set(table.locate_all(options.categorical)), options.na)
     draft.blank_codes(options.na)
-    draft.read_coordinates(options.coordinates)
+    draft.check_coordinates()
     for incomplete, which in roles.incomplete_rows():
         draft.drop_rows(incomplete[draft.roles.source_rows], which)
     if (weights := draft.roles.weights) is not None:
@@ -48,196 +34,3 @@ def prepare(X: object, y: object, options: TableOptions = TableOptions()) -> Dat
         draft.remove_gaps(refuse=options.missing == "refuse")
     draft.leave_out_copies()
     return evolve(draft.finish(), declared_series=options.row_kind == "series")
-
-
-@define
-class _Draft:
-    """Data in the making. Columns stay at their positions in the table until `finish`."""
-
-    table: Table
-    roles: Roles
-    set_aside: set[int]
-    keep: tuple[int, ...]
-    X: Values = field(init=False)
-    coordinates: tuple[int, ...] = ()
-    kinds: dict[int, Kind] = field(factory=dict)
-    meanings: dict[int, Meaning] = field(factory=dict)
-    left_out: dict[Name, str] = field(factory=dict)
-    features: Features = field(factory=dict)
-    twins: dict[Name, tuple[Name, ...]] = field(factory=dict)
-    constants: list[Name] = field(factory=list)
-    notes: list[Note] = field(factory=list)
-
-    def _note(self, kind: str, text: str, *columns: Name) -> None:
-        self.notes.append(Note(kind, text, columns))
-
-    def read_columns(self, categorical: set[int], groups: Groups, na: Codes) -> None:
-        names = self.table.names
-        self.left_out |= {names[j]: "excluded" for j in sorted(self.set_aside - self.roles.taken)}
-        if names[0] in _ROW_NAMES and 0 not in self.keep:
-            self.set_aside.add(0)
-            self.left_out[names[0]] = "row names"
-            self._note("row_names", "Left out the first column, which has no name, as row names.", names[0])
-        if clash := self.set_aside.intersection(self.keep):
-            raise ValueError(
-                f"Column {names[min(clash)]!r} cannot be kept: it is excluded, or not a feature."
-            )
-        self.features = features_of(self.table, groups, self.set_aside)
-        self.X = np.zeros((self.table.length, len(names)), order="F")
-        remarks = []
-        for j in self._columns():
-            column = interpret(names[j], self.table.columns[j], categorical=j in categorical, na=na)
-            self.X[:, j], self.kinds[j] = column.values, column.kind
-            if column.kind != "number":
-                places = np.arange(len(column.levels))
-                self.meanings[j] = Meaning(
-                    column.time_kind or "category", column.levels, places, column.ordered
-                )
-            if column.notes and not (column.kind == "category" and screening.is_identifier(column.values)):
-                remarks += [Note("spelling", text, (names[j],)) for text in column.notes]
-        self.notes += remarks[:_MOST_LISTED]
-        if others := list(dict.fromkeys(note.columns[0] for note in remarks[_MOST_LISTED:])):
-            self._note("spelling", f"There are such remarks on spelling for {listed(others)} too.", *others)
-        for j in np.flatnonzero(np.maximum(*np.abs(_ranges(self.X))) > MAX_VALUE).tolist():
-            screening.check_magnitude(names[j], self.X[:, j])
-
-    def blank_codes(self, na: Codes) -> None:
-        """Make gaps of codes such as -999, in the features and the targets."""
-        targets = [(name, column) for name, column in self.roles.targets.items() if column.kind == "number"]
-        parts: list[Part] = [(column.values[:, None], [0], [name]) for name, column in targets]
-        self.notes += na.blank([(self.X, self._of_kind("number"), self.table.names), *parts])
-
-    def read_coordinates(self, coordinates: Columns) -> None:
-        self.coordinates = self.table.locate_all(coordinates)
-        if len(self.coordinates) not in (0, 2, 3):
-            raise ValueError(f"coordinates takes two or three columns, not {len(self.coordinates)}.")
-        for j in self.coordinates:
-            if self.kinds.get(j) != "number":
-                why = "does not hold numbers" if j in self.kinds else "is excluded, or not a feature"
-                raise ValueError(f"Column {self.table.names[j]!r} cannot be a coordinate: it {why}.")
-
-    def _columns(self) -> list[int]:
-        return [column for columns in self.features.values() for column in columns]
-
-    def drop_rows(self, unwanted: NDArray[np.bool_], which: str, fewest: int = MIN_ROWS) -> None:
-        if unwanted.any():
-            self._note("rows_left_out", f"Left out {counted(int(unwanted.sum()), 'row')} {which}.")
-            self.X = np.compress(~unwanted, self.X.T, axis=1).T
-            self.roles = self.roles.take(~unwanted)
-        if len(self.roles) < fewest:
-            after = f" after leaving out those {which}" if unwanted.any() else ""
-            raise ValueError(
-                f"At least {fewest} rows are needed; there are {len(self.roles)} samples{after}."
-            )
-
-    def leave_out_useless(self) -> None:
-        low, high = _ranges(self.X)
-        empty = set(np.flatnonzero(low > high).tolist())
-        if clash := empty.intersection(self.keep):
-            raise ValueError(f"Column {self.table.names[min(clash)]!r} cannot be kept: it is empty.")
-        self._leave_out(empty, "empty", "as empty")
-        self.constants += self._leave_out(
-            set(np.flatnonzero(low >= high).tolist()), "constant", "as constant"
-        )
-        identifiers = {j for j in self._of_kind("category") if screening.is_identifier(self.X[:, j])}
-        self._leave_out(identifiers, "identifier", "as an identifier (nearly every row has its own value)")
-        self.X[:, list(empty)] = 0  # one may remain, as a member of a group
-
-    def _leave_out(self, columns: set[int], kind: str, why: str) -> list[Name]:
-        """Drop the features that have no column but these, and name them."""
-        columns = columns.difference(self.keep)
-        names = [name for name, own in self.features.items() if columns.issuperset(own)] if columns else []
-        for name in names:
-            del self.features[name]
-            self.left_out[name] = kind
-        if names:
-            self._note(kind, f"Left out {why}: {listed(names, most=_MOST_LISTED)}.", *names)
-        return names
-
-    def _of_kind(self, kind: Kind) -> list[int]:
-        return [j for j in self._columns() if self.kinds[j] == kind]
-
-    def remove_gaps(self, *, refuse: bool) -> None:
-        columns = self._columns()
-        gaps = np.isnan(self.X)[:, columns]
-        if refuse and gaps.any():
-            row, column = np.unravel_index(gaps.argmax(), gaps.shape)
-            raise ValueError(
-                f"Column {self.table.names[columns[column]]!r} has no value in data row "
-                f"{self.roles.source_rows[row] + 1}, and missing is set to 'refuse'."
-            )
-        self.drop_rows(gaps.sum(axis=1) > 0, "with a missing cell")
-        self.leave_out_useless()
-
-    def leave_out_copies(self) -> None:
-        for j in self._of_kind("category"):
-            self.meanings[j] = self.meanings[j].recoded(self.X[:, j])
-        alone = {own[0]: name for name, own in self.features.items() if len(own) == 1}
-        kept_first = sorted(alone, key=lambda j: j not in self.keep)
-        pairs = []
-        for is_category in (False, True):
-            alike = (j for j in kept_first if (self.kinds[j] == "category") == is_category)
-            found = screening.copies(self.X, alike).items()
-            pairs += [(alone[copy], alone[first]) for copy, first in found if copy not in self.keep]
-        for copy, first in pairs:
-            del self.features[copy]
-            self.left_out[copy] = "copy"
-            self.twins[first] = (*self.twins.get(first, ()), copy)
-        for copy, first in pairs[:_MOST_LISTED]:
-            self._note("copy", f"Left out {copy!r}, an exact copy of {first!r}.", copy)
-        if others := [copy for copy, _ in pairs[_MOST_LISTED:]]:
-            self._note("copy", f"Left out as exact copies too: {listed(others)}.", *others)
-
-    def finish(self) -> Data:
-        columns = self._columns()
-        X = self.X if columns == list(range(self.X.shape[1])) else self.X.T[columns].T
-        X[np.isnan(X)] = np.nan  # R's NA is a signalling NaN, at which arithmetic warns
-        (y, targets), labels = self.roles.outcome(), self.roles.labels
-        places = iter(range(len(columns)))
-        meanings = {i: self.meanings[j] for i, j in enumerate(columns) if j in self.meanings}
-        return Data(
-            X=X,
-            y=y,
-            groups=tuple(tuple(next(places) for _ in own) for own in self.features.values()),
-            categorical=tuple(i for i, j in enumerate(columns) if self.kinds[j] == "category"),
-            times=tuple(i for i, meaning in meanings.items() if meaning.kind == "instant"),
-            meanings=meanings,
-            left_out=self.left_out,
-            names=tuple(self.features),
-            positions=tuple(self.features.values()),
-            targets=targets,
-            weights=self.roles.relative_weights(),
-            coordinates=tuple(columns.index(j) for j in self.coordinates if j in columns),
-            labels=None if labels is None else by_first_appearance(labels),
-            notes=(
-                *(note for target in targets for note in target.notes()),
-                *self.notes,
-                *self._remarks([self.table.names[j] for j in columns], X),
-            ),
-            header=self.table.names,
-            twins=self.twins,
-            constants=tuple(self.constants),
-            keep=self._kept_features(),
-            source_rows=self.roles.source_rows,
-        )
-
-    def _kept_features(self) -> tuple[int, ...]:
-        if not self.keep:
-            return ()
-        feature_of = {j: feature for feature, own in enumerate(self.features.values()) for j in own}
-        return tuple(dict.fromkeys(feature_of[j] for j in self.keep))
-
-    def _remarks(self, names: list[Name], X: Values) -> Iterator[Note]:
-        kinds: dict[Kind, str] = {"category": "categories", "time": "time values"}
-        for kind, plural in kinds.items():
-            if columns := [self.table.names[j] for j in self._of_kind(kind)]:
-                yield Note(kind, f"Read as {plural}: {listed(columns)}.", columns)
-        found = {j for target in self.roles.targets.values() for j in screening.disguises(X, target.values)}
-        if alike := [names[j] for j in sorted(found)]:
-            text = f"{listed(alike)} may be the target in disguise: the rows rank exactly as by the target."
-            yield Note("disguise", text, alike)
-
-
-def _ranges(X: Values) -> tuple[Values, Values]:
-    """The least and greatest value of each column; for one without values, MAX_VALUE and its negative."""
-    return np.fmin.reduce(X, axis=0, initial=MAX_VALUE), np.fmax.reduce(X, axis=0, initial=-MAX_VALUE)

@@ -1,0 +1,1 @@
+"""The default test for a table of which most columns are held as a sparse matrix."""
