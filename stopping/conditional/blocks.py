@@ -1,11 +1,12 @@
-"""The work on one block of rows, as tasks that can run anywhere."""
+"""A base fitted on one block of rows, and the sums of candidates on it."""
 
 from typing import NamedTuple
 
 import numpy as np
 from attrs import field, frozen
 
-from stopping.arrays import Array, mean_square
+from stopping.arrays import Array, Subset, mean_square
+from stopping.cache import Cache
 from stopping.conditional.adjustment import Adjustment
 from stopping.conditional.fit import CANDIDATE_FUNCTIONS, Base, Candidates, Fit
 from stopping.conditional.misfit import Guarded
@@ -17,6 +18,8 @@ from stopping.regression.basis import Basis
 from stopping.regression.columns import Features
 from stopping.regression.model import Model
 
+KEPT_CANDIDATES = 2  # of a base, in their guarded form: those that are being examined side by side
+
 
 class Screened(NamedTuple):
     """Each statistic's sums for one response; and Σ score², which is `KNOWN` where the variance is."""
@@ -26,6 +29,15 @@ class Screened(NamedTuple):
     rows: float
     candidates: int
     scores: int
+
+    @classmethod
+    def of(cls, candidates: Candidates, statistics: tuple[Statistic, ...]) -> "Screened":
+        scores, spare = candidates.fit.scores, max(candidates.fit.model.spare, 1)
+        sums = [each.sums(candidates) if each.order in scores else None for each in statistics]
+        known = (each.order in scores and scores[each.order].known for each in statistics)
+        return cls(
+            sums, [KNOWN if each else spare for each in known], spare, len(candidates.starts), len(scores)
+        )
 
 
 class Along(NamedTuple):
@@ -40,107 +52,16 @@ class Along(NamedTuple):
     spare: float  # the residual degrees of freedom
     cumulants: Array  # K(t) at `TILTS`
 
-
-@frozen(eq=False)
-class Given:
-    """A base, and the responses of one part of the outcome, on one block of rows.
-
-    Attributes:
-        keeps: Whether the fits are kept between tasks. Those of many blocks would not fit in memory.
-    """
-
-    base: Base
-    responses: tuple[Response, ...]
-    noises: tuple[Noise, ...]
-    weights: Array | None
-    adjustment: Adjustment
-    keeps: bool
-    _fits: list[Fit] = field(factory=list)
-    _guarded: dict[Features, list[Guarded]] = field(factory=dict)
-
-    @property
-    def fits(self) -> list[Fit]:
-        pairs = zip(self.responses, self.noises, strict=True)
-        fits = self._fits or [
-            Fit.of(each, self.base, noise, self.weights, self.adjustment) for each, noise in pairs
-        ]
-        self._fits[:] = fits if self.keeps else []
-        return fits
-
-    @property
-    def nbytes(self) -> int:
-        """Roughly, with what the fits cache."""
-        return sum(
-            24 * len(fit.model.design) * len(fit.index) + 4 * self.base.basis.values.nbytes
-            for fit in self._fits
-        )
-
-    def guarded(self, candidate: Features) -> list[Guarded]:
-        """The candidate on each response. The last one asked for is kept."""
-        if (found := self._guarded.get(candidate)) is None:
-            basis = Basis.of(candidate, CANDIDATE_FUNCTIONS)
-            found = [Guarded.of(candidate, basis, fit) for fit in self.fits]
-            self._guarded.clear()
-            self._guarded.update({candidate: found} if self.keeps else {})
-        return found
-
-
-@frozen(eq=False)
-class Screen:
-    """The sums of batches of candidates, for every response. If `guarded`, a batch is one candidate."""
-
-    given: Given
-    batches: list[Features]
-    statistics: tuple[Statistic, ...]
-    guarded: bool = False
-
-    def run(self) -> list[list[Screened]]:
-        if self.guarded:
-            return [
-                [self._sums(each.candidate) for each in self.given.guarded(batch)] for batch in self.batches
-            ]
-        fits, answers = self.given.fits, []
-        for batch in self.batches:
-            basis = Basis.of(batch, CANDIDATE_FUNCTIONS)
-            answers.append([self._sums(Candidates(batch, basis, fit, np.float32)) for fit in fits])
-        return answers
-
-    def _sums(self, candidates: Candidates) -> Screened:
-        scores, spare = candidates.fit.scores, max(candidates.fit.model.spare, 1)
-        sums = [each.sums(candidates) if each.order in scores else None for each in self.statistics]
-        known = (each.order in scores and scores[each.order].known for each in self.statistics)
-        return Screened(
-            sums, [KNOWN if each else spare for each in known], spare, len(candidates.starts), len(scores)
-        )
-
-
-@frozen(eq=False)
-class Measure:
-    """The sum of one candidate along the direction of some slopes, for each response that has any."""
-
-    given: Given
-    candidate: Features
-    statistic: Statistic
-    slopes: dict[int, Array]
-    df: float
-
-    def run(self) -> list[Along]:
-        guarded = self.given.guarded(self.candidate)
-        return [
-            self._along(guarded[response], slopes)
-            for response, slopes in self.slopes.items()
-            if self.statistic.order in guarded[response].candidate.fit.scores
-        ]
-
-    def _along(self, guarded: Guarded, slopes: Array) -> Along:
+    @classmethod
+    def of(cls, guarded: Guarded, statistic: Statistic, slopes: Array, df: float) -> "Along":
         fit = guarded.candidate.fit
-        score = fit.scores[self.statistic.order]
-        model, direction = guarded.cleared(self.statistic.direction(guarded.candidate, slopes), score.values)
+        score = fit.scores[statistic.order]
+        model, direction = guarded.cleared(statistic.direction(guarded.candidate, slopes), score.values)
         values = model.span.residual(score.values)
         total, information = float(values @ direction), float(direction @ direction) + 1e-300
-        errors, spare = values - total / information * direction, max(model.spare - self.df, 1)
+        errors, spare = values - total / information * direction, max(model.spare - df, 1)
         dispersion = 1.0 if score.known else max(float(errors @ errors), 1e-14 * spare) / spare
-        factor, dof = fit.noise.inflation(Sum(errors, direction, model.span, self.df, spare))
+        factor, dof = fit.noise.inflation(Sum(errors, direction, model.span, df, spare))
         independent = isinstance(fit.noise, White)
         if model.metric.weights is not None:
             unevenness = _weighted_sandwich(values, errors, direction, spare) / (dispersion * information)
@@ -149,7 +70,7 @@ class Measure:
         else:
             unevenness = _unevenness(errors, direction, model)
         variance = dispersion * information * factor
-        return Along(
+        return cls(
             total,
             information,
             variance,
@@ -159,6 +80,58 @@ class Measure:
             model.spare,
             _cumulants(score, direction),
         )
+
+
+@frozen(eq=False)
+class Given:
+    """A base, and the responses of one part of the outcome, on one block of rows.
+
+    Attributes:
+        features: All those of the table.
+        keeps: Whether it is kept between tasks. Those of many blocks would not fit in memory.
+    """
+
+    features: Features
+    base: Base
+    responses: tuple[Response, ...]
+    noises: tuple[Noise, ...]
+    weights: Array | None
+    adjustment: Adjustment
+    keeps: bool
+    _fits: Cache[None, list[Fit]] = field(factory=Cache)
+    _guarded: Cache[Subset, list[Guarded]] = field(factory=Cache)
+
+    @property
+    def fits(self) -> list[Fit]:
+        pairs = zip(self.responses, self.noises, strict=True)
+        return self._fits.once(
+            None,
+            lambda: [Fit.of(each, self.base, noise, self.weights, self.adjustment) for each, noise in pairs],
+        )
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly, with what the fits cache."""
+        return sum(
+            24 * len(fit.model.design) * len(fit.index) + 4 * self.base.basis.values.nbytes
+            for fit in self._fits.get(None, ())
+        )
+
+    def screened(self, additions: list[Subset], statistics: tuple[Statistic, ...]) -> list[Screened]:
+        """The sums of some candidates on each response."""
+        batch = self.features.joined(additions).compact()
+        basis = Basis.of(batch, CANDIDATE_FUNCTIONS)
+        return [Screened.of(Candidates(batch, basis, fit, np.float32), statistics) for fit in self.fits]
+
+    def guarded(self, addition: Subset) -> list[Guarded]:
+        """One candidate on each response."""
+
+        def make() -> list[Guarded]:
+            candidate = self.features.joined([addition]).compact()
+            basis = Basis.of(candidate, CANDIDATE_FUNCTIONS)
+            return [Guarded.of(candidate, basis, fit) for fit in self.fits]
+
+        return self._guarded.recent(addition, make, KEPT_CANDIDATES)
 
 
 def _weighted_sandwich(scores: Array, errors: Array, direction: Array, spare: float) -> float:

@@ -1,29 +1,24 @@
 """From the sums of blocks and responses to a gain and a p-value."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from operator import add, methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import frozen
 
-from stopping.arrays import Array, Indices, Mask
-from stopping.conditional.blocks import Along, Given, Measure, Screen, Screened
-from stopping.conditional.statistics import Statistic, Sums
+from stopping.arrays import Array, Indices, Mask, Subset
+from stopping.conditional.blocks import Along, Screened
+from stopping.conditional.statistics import Statistic
 from stopping.conditional.tails import KNOWN, Observed, Tail, log_beta_tail, rough_log_tail
-from stopping.regression.columns import Features
-
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+from stopping.conditional.tasks import Guard, Map, Measure, Site, run
 
 POOLED = 0.85  # of a view's share, for the sum over the responses of a part; each alone splits the rest
 # Where a likelihood has several scores, as for many classes or survival, the first view weighs this many
 # times as much as all others. The straight line then keeps about 90% of the power of the classical test.
 FIRST_VIEW = 4.0
 HOPELESS = np.log(0.1)  # a p-value above this on the screen is not examined further
-MOST_EXAMINED = (
-    3  # statistics of one candidate, each by its best view; the view of the largest share is added
-)
+MOST_EXAMINED = 3  # statistics of a candidate, each by its best view; the view of the largest share is added
 
 
 class Evidence(NamedTuple):
@@ -33,27 +28,18 @@ class Evidence(NamedTuple):
     log_p: Array
 
 
-def run(map: Map, tasks: Iterable[Any]) -> list[Any]:
-    return list(map(methodcaller("run"), tasks))
-
-
-def pooled(blocks: Sequence[list[Screened]]) -> list[Screened]:
-    """The sums of each response, added over blocks."""
+def pooled(first: list[Screened], second: list[Screened]) -> list[Screened]:
+    """The sums of each response, added over two blocks."""
     return [
         Screened(
-            [_added([block.sums[s] for block in each]) for s in range(len(each[0].sums))],
-            np.minimum(np.sum([block.room for block in each], axis=0), KNOWN).tolist(),
-            sum(block.rows for block in each),
-            each[0].candidates,
-            max(block.scores for block in each),
+            [a + b if a and b else a or b for a, b in zip(one.sums, other.sums, strict=True)],
+            np.minimum(np.add(one.room, other.room), KNOWN).tolist(),
+            one.rows + other.rows,
+            one.candidates,
+            max(one.scores, other.scores),
         )
-        for each in zip(*blocks, strict=True)
+        for one, other in zip(first, second, strict=True)
     ]
-
-
-def _added(sums: list[Sums | None]) -> Sums | None:
-    present = [each for each in sums if each is not None]
-    return reduce(add, present) if present else None
 
 
 @frozen(eq=False)
@@ -127,26 +113,22 @@ def gain(share: Array, df: Array, rows: float, known: Mask) -> Array:
     return np.maximum(nats + np.log1p(-np.minimum(df / rows, 0.99)) / 2, 0)
 
 
-def screened(blocks: Sequence[list[Screened]]) -> Evidence:
+def screened(responses: list[Screened]) -> Evidence:
     """The evidence of each candidate's best view, taking its sums for normal and its fit for right."""
-    table = Table.of(pooled(blocks) if len(blocks) > 1 else blocks[0])
-    return (
-        table.evidence(table.ranks().argmin(axis=1))
-        if table
-        else Evidence(*np.zeros((2, blocks[0][0].candidates)))
-    )
+    if table := Table.of(responses):
+        return table.evidence(table.ranks().argmin(axis=1))
+    return Evidence(*np.zeros((2, responses[0].candidates)))
 
 
 def examined(
-    blocks: list[tuple[Given, Features]], statistics: tuple[Statistic, ...], tail: Tail, map: Map
+    sites: Sequence[Site], addition: Subset, statistics: tuple[Statistic, ...], tail: Tail, map: Map
 ) -> tuple[float, float]:
     """The gain and log p-value of one candidate, guarded against misfit, dependent rows and rare events.
 
     Its best view gives a direction, and the sum along that one direction is measured with care. That sum can
     only fall short of the regression on the whole view, so the view's degrees of freedom remain valid for it.
     """
-    tasks = (Screen(given, [candidate], statistics, guarded=True) for given, candidate in blocks)
-    responses = pooled([batches[0] for batches in run(map, tasks)])
+    responses = reduce(pooled, run(map, (Guard(site, addition, statistics) for site in sites)))
     if not (table := Table.of(responses)):
         return 0.0, 0.0
     ranks = table.ranks()[0]
@@ -163,7 +145,9 @@ def examined(
         (statistic, place, response), df = table.labels[view].tolist(), float(table.df[0, view])
         chosen = {r: each.sums[statistic] for r, each in enumerate(responses) if response in (r, -1)}
         slopes = {r: sums.slopes(place) for r, sums in chosen.items() if sums is not None}
-        measures = (Measure(*block, statistics[statistic], slopes, df / len(slopes)) for block in blocks)
+        measures = (
+            Measure(site, addition, statistics[statistic], slopes, df / len(slopes)) for site in sites
+        )
         along = Along(*_summed([each for block in run(map, measures) for each in block]))
         known = table.room[view] >= KNOWN
         share = (

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from stopping.arrays import Array, Indices, Subset
+from stopping.cache import Cache
 from stopping.conditional.adjustment import Adjustment
 from stopping.dependence.noise import Noise
 from stopping.dependence.shared import filter_of
@@ -35,7 +36,7 @@ class Base:
     basis: Basis
     trends: Array
     names: Subset
-    memo: dict[Subset, Any]
+    memo: Cache[Subset, Any]
 
     @cached_property
     def design(self) -> Array:

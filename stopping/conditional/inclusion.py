@@ -9,7 +9,6 @@ score, so it serves any single outcome, weights and tied rows.
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from attrs import evolve
 
 from stopping.arrays import Array, Indices, Subset
 from stopping.conditional.fit import Candidates, Fit
@@ -39,11 +38,12 @@ def inclusion(
     `members` are what a generous search has found. The answer leaves out any that are strong, act otherwise
     or are no plain numbers, and is empty for several targets or classes.
     """
-    held, parts = tuple(members), test._parts
+    held, parts = tuple(members), test.parts
     if len(parts[0].responses) > 1 or parts[-1].target:
         return {}
-    plain = [f for f in candidates if _is_plain(test, held, f)]
-    curve = evolve(test, statistics=(Marginal(LOCATION, SHIFT.shares[: CURVED + 1]),), criterion=None)
+    features = test.blocks[0].load().features
+    plain = [f for f in candidates if _is_plain(test, features, held, f)]
+    curve = test.using(lambda _: [Marginal(LOCATION, SHIFT.shares[: CURVED + 1])])
 
     def log_p(ask: ConditionalTest, feature: int, *, careful: bool = False) -> float:
         others = [f for f in held if f != feature]
@@ -60,11 +60,10 @@ def inclusion(
     return chances
 
 
-def _is_plain(test: ConditionalTest, held: Subset, feature: int) -> bool:
+def _is_plain(test: ConditionalTest, features: Features, held: Subset, feature: int) -> bool:
     """Whether it is one column of numbers, which has no part in how the rows are tied."""
-    features = test._blocks[0].features
     first, *others = features.groups[feature]
-    ordinary = test._roles.setting(held, (feature,)) == (held, Role())
+    ordinary = test.roles.setting(held, (feature,)) == (held, Role())
     return ordinary and not others and not features.columns.category[first]
 
 
@@ -80,7 +79,7 @@ def _posterior(
         squares = np.maximum(squares, _evidence(test, held, names)[2])
     chosen = live[np.argsort(-squares[live], kind="stable")[:MOST_FUNCTIONS]]  # in no order of the table's
     places, products, spare = np.isin(np.arange(len(owners)), chosen), np.zeros((len(chosen) + 1,) * 2), 0.0
-    for fit, features in _fits(test, base):
+    for (fit,), features in test.fits(base):
         rows, start = [], 0
         for _, _, values in _functions(fit, features, names):
             rows.append(values[places[start : start + len(values)]])
@@ -97,7 +96,7 @@ def _posterior(
 def _evidence(test: ConditionalTest, base: Subset, names: Indices) -> tuple[Indices, Indices, Array]:
     """For each function: the place of its candidate, its kind, and (Σ score · function)²."""
     total = 0.0
-    for fit, features in _fits(test, base):
+    for (fit,), features in test.fits(base):
         score = fit.scores[LOCATION].values
         batches = [
             (owners, kinds, values @ score) for owners, kinds, values in _functions(fit, features, names)
@@ -105,11 +104,6 @@ def _evidence(test: ConditionalTest, base: Subset, names: Indices) -> tuple[Indi
         owners, kinds, sums = map(np.concatenate, zip(*batches, strict=True))
         total = total + sums
     return owners, kinds, np.square(total)
-
-
-def _fits(test: ConditionalTest, base: Subset) -> Iterator[tuple[Fit, Features]]:
-    for number, block in enumerate(test._blocks):
-        yield test._given(number, 0, (base, Role())).fits[0], block.features
 
 
 def _functions(fit: Fit, features: Features, names: Indices) -> Iterator[tuple[Indices, Indices, Array]]:

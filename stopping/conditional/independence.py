@@ -1,23 +1,26 @@
 """The test of conditional independence, composed of its stages."""
 
-from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import product
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, frozen
 from numpy.typing import ArrayLike
 
 from stopping.arrays import Array, Indices, Subset
 from stopping.conditional import criterion
 from stopping.conditional.adjustment import Adjustment, BasisRegression
-from stopping.conditional.blocks import Given, Screen
 from stopping.conditional.criterion import JointCriterion
-from stopping.conditional.evidence import Evidence, Map, examined, run, screened
+from stopping.conditional.evidence import Evidence, examined, pooled, screened
+from stopping.conditional.fit import Fit
 from stopping.conditional.layout import Block
 from stopping.conditional.roles import Role, Roles, Setting
 from stopping.conditional.statistics import STATISTICS, Statistic
 from stopping.conditional.suspects import Scan, best_of, scans
 from stopping.conditional.tails import Saddlepoint, Tail
+from stopping.conditional.tasks import Map, Screen, Site, Source, run
 from stopping.dependence.rows import Independent, Rows, Series, layers
 from stopping.dependence.serial import calendar_cycles
 from stopping.outcomes.number import Continuous
@@ -28,26 +31,46 @@ from stopping.regression.columns import Columns, Cycles, Features
 from stopping.trial import Bind, Trial
 
 BATCH_CELLS = 40_000  # rows times candidates, whose functions then stay in a processor's cache
-SETTLED = -100.0  # a log p-value that more rows, or other parts of the outcome, need not improve on
-CACHE_BYTES = 100e6  # of fits
+SETTLED = -60.0  # a log p-value that more rows, or other parts of the outcome, need not improve on
 SCANNED_RESPONSES = 4
+MOST_TASKS = 32  # of a screen on one block
 
-Judge = Callable[[int, Setting, list[Subset], int], Array]
+Judge = Callable[[list[Site], list[Subset]], Array]
 
 
 @frozen(eq=False)
 class ConditionalTest:
-    """What `conditional_test` returns. An addition is a tuple of features, which are tested as one."""
+    """What `conditional_test` returns. An addition is a tuple of features, which are tested as one.
 
-    _blocks: list[Block]
-    _roles: Roles
-    _parts: tuple[Part, ...]
+    Attributes:
+        blocks: The rows, in parts whose sums add.
+        sample: Of a long table, some rows that are tried first.
+        roles: What the columns that show how the rows are tied mean for the test.
+        parts: The hypotheses about the outcome.
+    """
+
+    blocks: Sequence[Source]
+    sample: Block | None
+    roles: Roles
+    parts: tuple[Part, ...]
     _adjustment: Adjustment
     _statistics: tuple[Statistic, ...]
     _tail: Tail
     _criterion: JointCriterion | None
     _map: Map
-    _givens: OrderedDict[tuple[int, int, Setting], Given] = field(factory=OrderedDict)
+
+    def over(self, blocks: Sequence[Source]) -> "ConditionalTest":
+        """The same test on other blocks, whose columns have the same forms. The sample stays."""
+        return evolve(self, blocks=blocks, criterion=None)
+
+    def using(self, statistics: Callable[[tuple[Statistic, ...]], Iterable[Statistic]]) -> "ConditionalTest":
+        """The same test, without the criterion, and with the statistics that a function makes of its own."""
+        return evolve(self, statistics=tuple(statistics(self._statistics)), criterion=None)
+
+    def fits(self, base: Iterable[int], part: int = 0) -> Iterator[tuple[list[Fit], Features]]:
+        """For each block: the fit of each response of one part of the outcome, and the features."""
+        for site in self._sites(self.blocks, part, (tuple(sorted(self._subset(base))), Role())):
+            yield (given := site.given).fits, given.features
 
     @property
     def uses_criterion(self) -> bool:
@@ -56,16 +79,21 @@ class ConditionalTest:
 
     def __call__(self, base: Iterable[int], additions: Iterable[Iterable[int]]) -> Evidence:
         """The evidence that each addition tells something more than `base`."""
-        return self._evidence(self._examine, base, additions, range(len(self._parts)))
+        return self._evidence(self._examine, base, additions, range(len(self.parts)))
 
     def screen(self, base: Iterable[int], additions: Iterable[Iterable[int]]) -> Evidence:
         """The same, far sooner but without the guards, so that it may be too strong. It ranks candidates."""
-        return self._evidence(self._screen, base, additions, range(len(self._parts)))
+        return self._evidence(self._screen, base, additions, range(len(self.parts)))
+
+    @property
+    def glance(self) -> Callable[[Iterable[int], Iterable[Iterable[int]]], Evidence] | None:
+        """For a long table, the screen on the sample alone."""
+        return evolve(self, blocks=[self.sample], sample=None).screen if self.sample else None
 
     def by_target(self, base: Iterable[int], additions: Iterable[Iterable[int]]) -> Array:
         """For an outcome of several targets, the log p-value for each by itself: targets by additions."""
         held, added = list(base), list(additions)
-        targets = [part.target for part in self._parts]
+        targets = [part.target for part in self.parts]
         own = (
             [place for place, target in enumerate(targets) if target == each] for each in sorted(set(targets))
         )
@@ -76,11 +104,10 @@ class ConditionalTest:
 
         List the most promising candidates first: a scan that is cut short keeps those.
         """
-        held, outside = tuple(sorted(self._subset(base))), self._subset(candidates)
-        features, scan = self._blocks[0].features, self.scan(len(outside))
-        fits = [
-            fit for part in range(len(self._parts)) for fit in self._given(0, part, (held, Role())).fits[::-1]
-        ]
+        held, outside = self._subset(base), self._subset(candidates)
+        first = [next(self.fits(held, part)) for part in range(len(self.parts))]
+        fits, features = [fit for each, _ in first for fit in each[::-1]], first[0][1]
+        scan = Scan.within_budget(len(outside), features.rows)
         # A second score that the model implies, as for hazards that cross, is as likely to hold a pair.
         scores = [
             (fit, order)
@@ -91,15 +118,20 @@ class ConditionalTest:
         tasks = (
             task for each in scores[:SCANNED_RESPONSES] for task in scans(*each, features, outside, scan)
         )
-        return best_of(run(self._map, tasks))
+        return best_of(list(run(self._map, tasks)))
 
     def scan(self, candidates: int) -> Scan:
         """How far `suspects` reaches among so many candidates."""
-        return Scan.within_budget(candidates, self._blocks[0].features.rows)
+        return Scan.within_budget(candidates, self._rows)
+
+    @cached_property
+    def _rows(self) -> int:
+        """Those of one block."""
+        return self.blocks[0].load().features.rows
 
     def _subset(self, features: Iterable[int]) -> Subset:
         subset = features if type(features) is tuple else tuple(np.ravel(list(features)))
-        count = len(self._roles.groups)
+        count = len(self.roles.groups)
         if not all(0 <= feature < count for feature in subset):
             raise ValueError(f"Features are numbered from 0 to {count - 1}, not {subset}.")
         return tuple(map(int, subset))
@@ -107,55 +139,53 @@ class ConditionalTest:
     def _evidence(
         self, judge: Judge, base: Iterable[int], additions: Iterable[Iterable[int]], parts: Sequence[int]
     ) -> Evidence:
-        """The best over the outcome's parts. The first block of rows is tried alone before them all."""
+        """The best over the outcome's parts. The sample is tried before all the rows."""
         held, added = tuple(sorted(self._subset(base))), [self._subset(addition) for addition in additions]
         settings: dict[Setting, list[int]] = defaultdict(list)
         for place, addition in enumerate(added):
-            settings[self._roles.setting(held, addition)].append(place)
-        best, whole = np.zeros((2, len(added))), sum(self._parts[part].share for part in parts)
-        for blocks in sorted({1, len(self._blocks)}):
+            settings[self.roles.setting(held, addition)].append(place)
+        best, whole = np.zeros((2, len(added))), sum(self.parts[part].share for part in parts)
+        for blocks in [[self.sample], self.blocks] if self.sample else [self.blocks]:
             best[:, best[1] > SETTLED] = np.array([[0], [np.inf]])
-            for part in parts:
-                for setting, places in settings.items():
-                    if unsettled := [place for place in places if best[1, place] > SETTLED]:
-                        found = judge(part, setting, [added[place] for place in unsettled], blocks)
-                        found[1] -= np.log(self._parts[part].share / whole)
-                        best[:, unsettled] = np.where(
-                            found[1] < best[1, unsettled], found, best[:, unsettled]
-                        )
+            for part, (setting, places) in product(parts, settings.items()):
+                if unsettled := [place for place in places if best[1, place] > SETTLED]:
+                    found = judge(self._sites(blocks, part, setting), [added[place] for place in unsettled])
+                    found[1] -= np.log(self.parts[part].share / whole)
+                    best[:, unsettled] = np.where(found[1] < best[1, unsettled], found, best[:, unsettled])
         return Evidence(best[0], np.minimum(best[1], 0))
 
-    def _screen(self, part: int, setting: Setting, additions: list[Subset], blocks: int) -> Array:
+    def _sites(self, blocks: Sequence[Source], part: int, setting: Setting) -> list[Site]:
+        return [Site(block, part, setting, self._adjustment) for block in blocks]
+
+    def _screen(self, sites: list[Site], additions: list[Subset]) -> Array:
         """The cuts into batches never depend on where they run, so neither does the rounding."""
-        size = int(np.clip(BATCH_CELLS // self._blocks[0].features.rows, 8, 128))
+        first, size = sites[0], int(np.clip(BATCH_CELLS // self._rows, 8, 128))
         cuts = [additions[start : start + size] for start in range(0, len(additions), size)]
-
-        def task(block: int, chosen: list[list[Subset]]) -> Screen:
-            batches = [self._blocks[block].features.joined(cut).compact() for cut in chosen]
-            return Screen(self._given(block, part, setting), batches, self._statistics_for(setting))
-
-        if blocks > 1:
-            answers = zip(*run(self._map, (task(block, cuts) for block in range(blocks))), strict=True)
-            found = np.hstack([screened(each) for each in answers])
-            return np.maximum(
-                found, np.array([[0], [SETTLED]])
-            )  # so as to rank below what one block has settled
-        self._given(0, part, setting).fits  # noqa: B018 - made here, once for all the tasks
-        found = np.hstack([screened(each) for each in run(self._map, (task(0, [cut]) for cut in cuts))])
-        if self._criterion and len(places := self._for_criterion(part, setting[0], additions, found)):
-            _improve(found, places, self._criterion.screen(setting[0], [additions[i][0] for i in places]))
+        statistics, base = self._statistics_for(first.setting), first.setting[0]
+        if len(sites) > 1:
+            blocks = run(self._map, (Screen(site, cuts, statistics) for site in sites))
+            batches = reduce(lambda one, other: list(map(pooled, one, other)), blocks)
+        else:
+            step = -(-len(cuts) // MOST_TASKS)
+            tasks = (
+                Screen(first, cuts[start : start + step], statistics) for start in range(0, len(cuts), step)
+            )
+            batches = [batch for each in run(self._map, tasks) for batch in each]
+        found = np.hstack([screened(batch) for batch in batches])
+        if self.sample and first.source is not self.sample:  # so as to rank below what the sample has settled
+            found[1] = np.maximum(found[1], SETTLED)
+        if self._criterion and len(places := self._for_criterion(first.part, base, additions, found)):
+            _improve(found, places, self._criterion.screen(base, [additions[i][0] for i in places]))
         return found
 
-    def _examine(self, part: int, setting: Setting, additions: list[Subset], blocks: int) -> Array:
-        givens, answers = [self._given(block, part, setting) for block in range(blocks)], []
+    def _examine(self, sites: list[Site], additions: list[Subset]) -> Array:
+        first, answers = sites[0], []
+        statistics, base = self._statistics_for(first.setting), first.setting[0]
         for addition in additions:
-            candidates = [block.features.joined([addition]).compact() for block in self._blocks[:blocks]]
-            pairs = list(zip(givens, candidates, strict=True))
-            found = np.array(
-                [examined(pairs, self._statistics_for(setting), self._tail, self._map if blocks > 1 else map)]
-            ).T
-            if self._criterion and len(places := self._for_criterion(part, setting[0], [addition], found)):
-                joint = self._criterion.examine(setting[0], addition[0], givens[0].guarded(candidates[0])[0])
+            answer = examined(sites, addition, statistics, self._tail, self._map if len(sites) > 1 else map)
+            found = np.array([answer]).T
+            if self._criterion and len(places := self._for_criterion(first.part, base, [addition], found)):
+                joint = self._criterion.examine(base, addition[0], first.given.guarded(addition)[0])
                 _improve(found, places, np.array([joint]).T)
             answers.append(found)
         return np.hstack(answers)
@@ -171,16 +201,6 @@ class ConditionalTest:
         places = self._criterion.applies(base, additions)
         found[1, places] -= np.log1p(-criterion.SHARE)
         return places[found[1, places] > criterion.STRONG]
-
-    def _given(self, block: int, part: int, setting: Setting) -> Given:
-        """From a cache that drops the fits used longest ago."""
-        if (given := self._givens.pop(key := (block, part, setting), None)) is None:
-            given = self._blocks[block].given(part, *setting, self._adjustment)
-            while len(self._givens) > 2 and sum(each.nbytes for each in self._givens.values()) > CACHE_BYTES:
-                self._givens.popitem(last=False)
-        if given.keeps:
-            self._givens[key] = given
-        return given
 
 
 def _improve(found: Array, places: Indices, joint: Array) -> None:
@@ -240,7 +260,8 @@ def conditional_test(
     columns = Columns.of(trial.X.T, trial.categorical, _cycles(trial.X, times, rows))
     scaled = _weights(weights, len(outcome))
     parts = outcome.parts() if scaled is None else weighted_parts(outcome)
-    blocks = Block.each(Features(columns, trial.groups), rows, parts, scaled, trial.seed)
+    table = Block(Features(columns, trial.groups), rows, tuple(part.responses for part in parts), scaled)
+    blocks = table.cut(trial.seed)
     first = blocks[0]
     plain = type(rows) is Independent and len(blocks) == 1 and blocks[0].weights is None
     response = parts[0].responses[0]
@@ -249,6 +270,7 @@ def conditional_test(
         joint = JointCriterion.of(bind, blocks[0].features, response.plain, trial.seed)
     return ConditionalTest(
         blocks,
+        table.sample(trial.seed),
         Roles.of(first.features, first.rows, (noises[0] for noises in first.noises)),
         parts,
         adjustment,

@@ -1,104 +1,135 @@
 """A table cut into blocks of rows."""
 
-from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 from attrs import field, frozen
 
 from stopping.arrays import Array, Indices, Subset
+from stopping.cache import Cache
 from stopping.conditional.adjustment import Adjustment
 from stopping.conditional.blocks import Given
 from stopping.conditional.fit import Base
-from stopping.conditional.roles import Role
+from stopping.conditional.roles import Role, Setting
 from stopping.dependence.noise import Noise
 from stopping.dependence.pilot import Pilot
 from stopping.dependence.rows import Grouped, Places, Rows, layers, restricted
 from stopping.dependence.shared import only, without
-from stopping.outcomes.protocol import Part, Response
+from stopping.outcomes.protocol import Response
 from stopping.regression.basis import ROUGH, Basis
-from stopping.regression.columns import Features
+from stopping.regression.columns import Columns, Features
 
 BLOCK_ROWS = 16_000  # few enough for the terms of a fit to stay in a processor's cache
 ROWS_PER_LEVEL = 8  # of the widest category, that a block must have
 GROUPS_PER_BLOCK = 20
-KEPT_BLOCKS = 6  # whose fits are kept
+KEPT_BLOCKS = 4  # whose fits are kept
+CACHE_BYTES = 60e6  # of the fits of all blocks
+SAMPLE_SHARE, FEWEST_SAMPLED = 8, 2500  # a long table is first tried on one row in so many
 MANY_MEMBERS = 10  # a larger base gets no more functions of a number than a candidate does
-MEMBER_FUNCTIONS = (
-    8,
-    24,
-)  # between these, n^0.4: twice the order that is best for a function with two derivatives
+# Between these, n^0.4: twice the order that is best for a function with two derivatives.
+MEMBER_FUNCTIONS = 8, 24
 
 
-def row_blocks(features: Features, rows: Rows, seed: int) -> list[Indices]:
-    """Parts of the rows that say little about each other."""
-    n, columns = features.rows, features.columns
-    count = round(n / max(BLOCK_ROWS, ROWS_PER_LEVEL * columns.distinct[columns.category].max(initial=0)))
-    if isinstance(rows, Grouped):
-        count = min(count, (rows.labels.max() + 1) // GROUPS_PER_BLOCK)
-    return rows.split(n, [1] * count, np.random.default_rng([seed, 4])) if count > 1 else [np.arange(n)]
+def block_count(n: int, columns: Columns, groups: int | None, size: float | None = None) -> int:
+    """Into how many blocks of about this size n rows can be cut, if they fall in so many groups."""
+    count = round(
+        n / max(size or BLOCK_ROWS, ROWS_PER_LEVEL * columns.distinct[columns.category].max(initial=0))
+    )
+    return max(count if groups is None else min(count, groups // GROUPS_PER_BLOCK), 1)
+
+
+def _count(features: Features, rows: Rows, size: float) -> int:
+    groups = int(rows.labels.max()) + 1 if isinstance(rows, Grouped) else None
+    return block_count(features.rows, features.columns, groups, size)
 
 
 @frozen(eq=False)
 class Block:
-    """The table on some rows."""
+    """The table on some rows.
+
+    Attributes:
+        room: The bytes that it may fill with fits, so as not to make them again.
+    """
 
     features: Features
     rows: Rows
     parts: tuple[tuple[Response, ...], ...]
     weights: Array | None
-    keeps: bool
-    _trends: dict[tuple[bool, bool], Array] = field(factory=dict)
-    _memo: dict[Subset, object] = field(factory=dict)
-    _bases: dict[int, Basis] = field(factory=dict)
+    room: float = CACHE_BYTES
+    _noises: list[tuple[Noise, ...]] = field(factory=list, init=False)
+    _trends: Cache[tuple[bool, bool], Array] = field(factory=Cache, init=False)
+    _memo: Cache[Subset, object] = field(factory=Cache, init=False)
+    _bases: Cache[int, Basis] = field(factory=Cache, init=False)
+    _givens: Cache[tuple[int, Setting], Given] = field(factory=Cache, init=False)
 
-    @classmethod
-    def each(
-        cls, features: Features, rows: Rows, parts: tuple[Part, ...], weights: Array | None, seed: int
-    ) -> list["Block"]:
-        blocks = row_blocks(features, rows, seed)
-        if len(blocks) == 1:
-            return [cls(features, rows, tuple(part.responses for part in parts), weights, True)]
-        return [
-            cls(
-                Features(features.columns.on(chosen), features.groups),
-                rows.take(chosen),
-                tuple(tuple(response.take(chosen) for response in part.responses) for part in parts),
-                None if weights is None else weights[chosen],
-                number < KEPT_BLOCKS,
-            )
-            for number, chosen in enumerate(blocks)
-        ]
+    def load(self) -> "Block":
+        """A block in memory is its own source."""
+        return self
 
-    @cached_property
+    def take(self, chosen: Indices, room: float) -> "Block":
+        return Block(
+            Features(self.features.columns.on(chosen), self.features.groups),
+            self.rows.take(chosen),
+            tuple(tuple(response.take(chosen) for response in part) for part in self.parts),
+            None if self.weights is None else self.weights[chosen],
+            room,
+        )
+
+    def cut(self, seed: int) -> list["Block"]:
+        """In parts that say little about each other."""
+        if (count := _count(self.features, self.rows, BLOCK_ROWS)) == 1:
+            return [self]
+        parts = self.rows.split(self.features.rows, [1] * count, np.random.default_rng([seed, 4]))
+        room = CACHE_BYTES / min(count, KEPT_BLOCKS)
+        return [self.take(chosen, room * (number < KEPT_BLOCKS)) for number, chosen in enumerate(parts)]
+
+    def sample(self, seed: int) -> "Block | None":
+        """A small part, on which strong effects are soon settled; None if the table is short."""
+        n = self.features.rows
+        size = min(max(n / SAMPLE_SHARE, FEWEST_SAMPLED), BLOCK_ROWS)
+        if (count := _count(self.features, self.rows, size)) < 3:
+            return None
+        return self.take(
+            self.rows.split(n, (1, count - 1), np.random.default_rng([seed, 5]))[0], CACHE_BYTES / 2
+        )
+
+    @property
     def noises(self) -> list[tuple[Noise, ...]]:
         """For each part, each response's noise. Coordinates would explain some of a field, so stay out."""
-        axes = {j for each in layers(self.rows) if isinstance(each, Places) for j in each.columns}
-        columns = self.features.columns
-        pilot = Pilot(columns.take(sorted(set(range(len(columns.line))) - axes)) if axes else columns)
-        return [tuple(pilot.noise(response.values, self.rows) for response in part) for part in self.parts]
+        if not self._noises:
+            axes = {j for each in layers(self.rows) if isinstance(each, Places) for j in each.columns}
+            columns = self.features.columns
+            pilot = Pilot(columns.take(sorted(set(range(len(columns.line))) - axes)) if axes else columns)
+            self._noises[:] = [
+                tuple(pilot.noise(each.values, self.rows) for each in part) for part in self.parts
+            ]
+        return self._noises
 
-    def given(self, part: int, base: Subset, role: Role, adjustment: Adjustment) -> Given:
-        """One part of the outcome on a base, for candidates of this role."""
-        n, kept = self.features.rows, (role.trend, role.cycles)
-        if kept not in self._trends:
-            self._trends[kept] = restricted(self.rows, trend=role.trend, cycles=role.cycles).trends(n)
+    def given(self, part: int, setting: Setting, adjustment: Adjustment) -> Given:
+        """One part of the outcome on a base, for candidates of some role."""
+        return self._givens.recent(
+            (part, setting), lambda: self._given(part, *setting, adjustment), self.room, attrgetter("nbytes")
+        )
+
+    def _given(self, part: int, base: Subset, role: Role, adjustment: Adjustment) -> Given:
+        n, keeps = self.features.rows, self.room > 0
+        trends = (self._trends if keeps else Cache()).once(
+            (role.trend, role.cycles),
+            lambda: restricted(self.rows, trend=role.trend, cycles=role.cycles).trends(n),
+        )
         basis = Basis.stacked([self._basis(member, len(base) > MANY_MEMBERS) for member in base], n)
         noises = tuple(
             noise if role.owner is None else without(noise, role.owner) for noise in self.noises[part]
         )
         noises = noises if role.grouping is None else tuple(only(noise, role.grouping) for noise in noises)
         held = Base(
-            self.features.joined(zip(base)).compact(),
-            basis,
-            self._trends[kept],
-            base,
-            self._memo if self.keeps else {},
+            self.features.joined(zip(base)).compact(), basis, trends, base, self._memo if keeps else Cache()
         )
-        return Given(held, self.parts[part], noises, self.weights, adjustment, self.keeps)
+        return Given(self.features, held, self.parts[part], noises, self.weights, adjustment, keeps)
 
     def _basis(self, feature: int, short: bool) -> Basis:
         if (basis := self._bases.get(feature)) is None:
             size = int(np.clip(min(self.features.rows, BLOCK_ROWS / 2) ** 0.4, *MEMBER_FUNCTIONS))
             basis = Basis.of(self.features.joined([(feature,)]), size).with_tails().orthonormal()
-            self._bases.update({feature: basis} if self.keeps else {})
+            self._bases.update({feature: basis} if self.room else {})
         return basis.take((basis.kinds != ROUGH) | (np.cumsum(basis.kinds == ROUGH) <= 4)) if short else basis

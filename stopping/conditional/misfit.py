@@ -104,11 +104,11 @@ class Guarded:
         )
         if len(related) > len(chosen):
             return _Neighbourhood.of(np.column_stack([*axes, quantiles(self.prediction.round(6))]))
-        if (key := tuple(base.names[member] for member in chosen)) not in base.memo:
-            if len(base.memo) >= KEPT_NEIGHBOURHOODS:
-                base.memo.clear()
-            base.memo[key] = _Neighbourhood.of(np.column_stack(list(axes)))
-        return base.memo[key]
+        return base.memo.recent(
+            tuple(base.names[member] for member in chosen),
+            lambda: _Neighbourhood.of(np.column_stack(list(axes))),
+            KEPT_NEIGHBOURHOODS,
+        )
 
 
 @frozen(eq=False)

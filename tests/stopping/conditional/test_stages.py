@@ -43,8 +43,7 @@ def test_evidence_does_not_depend_on_the_batch_or_where_it_runs(table, default_t
     assert evidence(outside[:1]) == pytest.approx(together[..., :1], rel=1e-4)
 
 
-@pytest.mark.parametrize("map", [map, pickling])
-def test_a_base_is_fitted_once_in_whatever_order_it_is_named(map, table, monkeypatch, default_test):
+def test_a_base_is_fitted_once_in_whatever_order_it_is_named(table, monkeypatch, default_test):
     fitted, adjust = [], stopping.BasisRegression.__call__
 
     def counting(self, basis, metric):
@@ -52,11 +51,12 @@ def test_a_base_is_fitted_once_in_whatever_order_it_is_named(map, table, monkeyp
         return adjust(self, basis, metric)
 
     monkeypatch.setattr(stopping.BasisRegression, "__call__", counting)
-    test = default_test(*table, map=map)
-    for base in [(), (0,), (0, 1), (1, 0), (0,)]:
-        test.screen(base, zip(range(2, 60)))
-        test(base, [(2,), (3,)])
-        test.suspects(base, range(2, 10))
+    with ThreadPoolExecutor(2) as pool:
+        test = default_test(*table, map=pool.map)
+        for base in [(), (0,), (0, 1), (1, 0), (0,)]:
+            test.screen(base, zip(range(2, 60)))
+            test(base, [(2,), (3,)])
+            test.suspects(base, range(2, 10))
     assert fitted == [0, 1, 2]
 
 
