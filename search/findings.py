@@ -48,7 +48,7 @@ class Findings:
 
     def __call__(self, base: Subset, additions: Iterable[Subset]) -> list[Finding]:
         additions, known = list(additions), self._known.setdefault(frozenset(base), {})
-        if new := [added for added in dict.fromkeys(additions) if added not in known]:
+        if new := self._new(base, additions):
             level = self.level(base)
             gains, log_ps = ([float(value) for value in values] for values in self.test(base, new))
             if not len(gains) == len(log_ps) == len(new) or any(map(isnan, gains + log_ps)):
@@ -57,3 +57,12 @@ class Findings:
                 )
             known.update((each[0], Finding(*each, level)) for each in zip(new, gains, log_ps, strict=True))
         return [known[added] for added in additions]
+
+    def expect(self, questions: Iterable[tuple[Subset, Iterable[Subset]]]) -> None:
+        """Tell a test that has a method `expect` what it is likely to be asked next."""
+        if expect := getattr(self.test, "expect", None):
+            expect([(base, new) for base, additions in questions if (new := self._new(base, additions))])
+
+    def _new(self, base: Subset, additions: Iterable[Subset]) -> list[Subset]:
+        known = self._known.get(frozenset(base), {})
+        return [added for added in dict.fromkeys(additions) if added not in known]

@@ -110,7 +110,9 @@ def stepwise(
     and the search ends.
 
     Args:
-        test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition.
+        test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition. To save
+            time it may have a `glance`, which is its screen on some of the rows; and, like that and the screen,
+            a method `expect`, which is given the pairs of base and additions that are likely to come next.
         features: The candidates.
         alpha: The chance of adding anything when nothing more matters, which is split among the candidates.
             Or a function from the numbers of candidates and members to the level, as
@@ -142,6 +144,8 @@ def stepwise(
 
     tests, screen = Findings(test, level), screen or getattr(test, "screen", None)
     screens = Findings(screen, level) if screen else tests
+    glance = getattr(test, "glance", None)
+    glances = Findings(glance, level) if glance else screens
     kinds = [moves.additions, moves.drops, moves.last_additions, moves.swaps, moves.teams, moves.exchanges]
     joint = [partial(moves.partners, suspects), moves.near_misses] if suspects else []
-    return _run(State(tests, screens, threshold, free, kept, most, min_gain, kept), [*kinds, *joint])  # type: ignore[list-item]
+    return _run(State(tests, screens, glances, threshold, free, kept, most, min_gain, kept), [*kinds, *joint])  # type: ignore[list-item]

@@ -27,10 +27,11 @@ def without(subset: Subset, *features: int) -> Subset:
 
 @define
 class State:
-    """The subset held, its limits, and the tests. `screens` is `tests` where there is no quicker form."""
+    """The subset held, its limits, and three ever quicker forms of the test, which may be the same one."""
 
     tests: Findings
     screens: Findings
+    glances: Findings
     threshold: Threshold
     free: Subset
     keep: Subset
