@@ -64,7 +64,7 @@ def select(
     holds the finished steps as its attribute `result`.
 
     Args:
-        X: An array, a list of rows, a dict of columns, or a pandas, polars or Arrow frame.
+        X: An array, a sparse matrix, a list of rows, a dict of columns, or a pandas, polars or Arrow frame.
         y: The target, or the name of its column in `X`: numbers, or classes as text, a factor or
             booleans. For several targets, a list of names, a frame or a 2-D array.
         event: Makes `y` a time to an event. True where that was seen, and false where the row was
@@ -106,7 +106,7 @@ def select(
     """
     options, method = TableOptions.among(locals()), method_for(locals())
     settings = Settings.of_run(options, seed, method.parts())
-    as_read, dependence = read(X, y, options, seed)
+    as_read, dependence = read(X, y, options, seed, sparse=method.takes_sparse)
     data = method.ready(as_read, settings.seed)
     steps: list[Step] = []
 
@@ -178,7 +178,7 @@ def _identity(data: Data, method: Method, settings: Settings) -> dict[str, objec
     """What a checkpoint must share with a run to be of use to it."""
     outcomes = [part for each in data.outcomes for part in astuple(each, recurse=False)]  # type: ignore[arg-type]
     layout = data.groups, data.categorical, data.times, data.names, [each.kind for each in data.targets]
-    arrays = digest(data.X, *outcomes, data.weights, data.labels, layout)
+    arrays = digest(data.X, *data.sparse_arrays, *outcomes, data.weights, data.labels, layout)
     identity = {"data": arrays, **plain(settings)}
     if data.names and not is_ours(method):
         sample = data.take(np.arange(0, len(data), max(1, len(data) // _PROBE_ROWS)))

@@ -41,10 +41,12 @@ _INDEPENDENT = {
 
 
 @relevance.naming_cache_faults()
-def read(X: object, y: object, options: TableOptions, seed: int) -> tuple[Data, stopping.Rows]:
+def read(
+    X: object, y: object, options: TableOptions, seed: int, *, sparse: bool = False
+) -> tuple[Data, stopping.Rows]:
     """A table as `Data` without its copied rows, and how the others relate. Every workflow starts here."""
     stopping.whole(seed, "seed")
-    data = prepare(X, y, options)
+    data = prepare(X, y, options, sparse=sparse)
     if options.row_kind == "independent":
         return data, stopping.Independent()
     data = _without_copies(data)
@@ -65,6 +67,7 @@ def _without_copies(data: Data) -> Data:
     """Rows that differ in a label, a weight or any target are no copies."""
     others = [data.labels, data.weights, *(outcome.values for outcome in data.outcomes[1:])]
     others += [data.y.event] if isinstance(data.y, stopping.Survival) else []
+    others += [] if data.sparse is None else list(stopping.row_fingerprints(data.sparse))
     extra = [values for values in others if values is not None]
     kept = stopping.original_rows(np.column_stack([data.X, *extra]) if extra else data.X, data.y.values)
     if not (copies := len(data) - len(kept)):

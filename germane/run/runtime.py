@@ -1,5 +1,6 @@
 """Where the work of a method runs: here, on threads, or on an executor."""
 
+import operator
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike
 
 import relevance
 import stopping
+from germane.run.ahead import Ahead
 from germane.run.blas import one_blas_thread
 from germane.run.checkpoint import Checkpoint, digest
 from germane.run.progress import progress_for
@@ -58,15 +60,15 @@ class Runtime:
         self.progress = progress_for(progress)
         self._executor, self._checkpoint = executor, checkpoint
         self._may_change_thread = is_ours(method)
-        self._pool, self._second = Threads(self.threads), Threads(1)
+        self._pool, self._ahead, self._second = Threads(self.threads), Threads(self.threads), Threads(1)
         self._exit = ExitStack()
         self._closed = False
 
     def __enter__(self) -> Self:
         self._exit.enter_context(relevance.naming_cache_faults())
         self._exit.enter_context(one_blas_thread())
-        self._exit.callback(self._pool.shutdown, wait=False)
-        self._exit.callback(self._second.shutdown, wait=False)
+        for threads in (self._pool, self._ahead, self._second):
+            self._exit.callback(threads.shutdown, wait=False)
         self._exit.callback(self.progress.close)
         return self
 
@@ -116,6 +118,12 @@ class Runtime:
             return self._checkpoint.answer(digest(name, indices), partial(question, *indices))
 
         return remembered
+
+    def ahead(self, question: Question) -> Question:
+        """`question`, which works on spare threads at what it is told to expect."""
+        if self.threads == 1 or not self._may_change_thread:
+            return question
+        return Ahead(question, partial(self._ahead.submit, self._on_pool, operator.call))
 
     def _tick(self) -> None:
         self._require_open()
