@@ -15,9 +15,14 @@ Answer = tuple[float, float]  # a gain, and a log p-value
 
 @define(eq=False)
 class Recorded:
-    """A question that keeps its answers."""
+    """A question that keeps its answers.
+
+    Attributes:
+        glance: For a test, its screen on some of the rows, if it has one. Those answers are not kept.
+    """
 
     _question: Question
+    glance: Question | None = None
     _batches: dict[frozenset[int], list[tuple[list[Subset], Sequence[ArrayLike]]]] = field(
         factory=lambda: defaultdict(list)
     )
@@ -27,6 +32,11 @@ class Recorded:
         answers = self._question(base, asked)
         self._batches[frozenset(base)].append((asked, answers))
         return answers
+
+    def expect(self, questions: Iterable[tuple[Subset, list[Subset]]]) -> None:
+        """Pass on what is likely to be asked next, to a question that can work ahead."""
+        if expect := getattr(self._question, "expect", None):
+            expect(questions)
 
     def known(self, base: Subset) -> dict[int, Answer]:
         """The answers so far for single features on a base."""
@@ -46,8 +56,8 @@ class Answers:
     screen: Recorded
 
     @classmethod
-    def of(cls, test: Question, screen: Question | None) -> "Answers":
-        recorded = Recorded(test)
+    def of(cls, test: Question, screen: Question | None, glance: Question | None = None) -> "Answers":
+        recorded = Recorded(test, glance)
         return cls(recorded, recorded if screen is None else Recorded(screen))
 
     def best(self, base: Subset, features: Iterable[int]) -> dict[int, Answer]:

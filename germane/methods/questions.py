@@ -12,6 +12,8 @@ from germane.methods.binding import Test
 from germane.run import Runtime
 from germane.table.data import Data, Subset
 
+_AHEAD_ROWS = 1000  # with fewer, threads that work ahead only compete for the interpreter
+
 
 @frozen
 class Questions:
@@ -27,15 +29,21 @@ class Questions:
     inclusion: Callable[[Subset, Subset], dict[int, float]] | None
 
     @classmethod
-    def of(cls, test: Test, runtime: Runtime, seed: int) -> "Questions":
-        screen, scan = getattr(test, "screen", None), getattr(test, "suspects", None)
+    def of(cls, test: Test, rows: int, runtime: Runtime, seed: int) -> "Questions":
+        screen, glance, scan = (getattr(test, name, None) for name in ("screen", "glance", "suspects"))
+        built_in = isinstance(test, stopping.ConditionalTest)  # any other may not bear several threads
+
+        def kept(name: str, question: Test) -> Test:
+            remembered = runtime.remember(name, question)
+            return runtime.ahead(remembered) if built_in and rows >= _AHEAD_ROWS else remembered
+
         return cls(
             test,
-            Answers.of(runtime.remember("test", test), screen and runtime.remember("screen", screen)),
+            Answers.of(
+                kept("test", test), screen and kept("screen", screen), glance and kept("glance", glance)
+            ),
             scan and runtime.remember("suspects", lambda *sets: [*map(np.array, scan(*sets))]),
-            partial(stopping.inclusion, test, seed=seed)
-            if isinstance(test, stopping.ConditionalTest)
-            else None,
+            partial(stopping.inclusion, test, seed=seed) if built_in else None,
         )
 
     @property

@@ -115,7 +115,7 @@ class Stepwise(Method):
 
     def questions(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Questions:
         """The test for some data, with its answers kept in the checkpoint."""
-        return Questions.of(self.test_for(data, rows, seed, runtime.map), runtime, seed)
+        return Questions.of(self.test_for(data, rows, seed, runtime.map), len(data), runtime, seed)
 
     def needed(
         self, asked: Questions, data: Data, runtime: Runtime, *, proxies_are_false: bool = True

@@ -14,9 +14,7 @@ from attrs import define, field
 
 from stopping.arrays import Array, Indices, Subset, strongest
 from stopping.conditional.evidence import Evidence
-from stopping.conditional.fit import Fit
 from stopping.conditional.independence import ConditionalTest
-from stopping.conditional.roles import Role
 from stopping.conditional.suspects import Scan
 from stopping.sparse.functions import Functions
 from stopping.sparse.screen import screened
@@ -117,14 +115,16 @@ class SparseTest:
     def _screened(self, base: Subset, columns: Indices) -> Array:
         """The best over the outcome's parts."""
         test, held, _ = self._holding(base, [])
-        rows, parts = _fits(test, held)
         if not self._blocks:
             whole = Functions.of(self._matrix)
-            self._blocks = [whole] if len(rows) == 1 else [whole.on(each) for each in rows]
+            self._blocks = (
+                [whole] if len(test.blocks) == 1 else [whole.on(b.load().positions) for b in test.blocks]
+            )
         blocks, best = [block.take(columns) for block in self._blocks], np.zeros((2, len(columns)))
-        for number, (share, responses) in enumerate(parts):
+        for number, part in enumerate(test.parts):
+            responses = list(zip(*(fits for fits, _ in test.fits(held, number)), strict=True))
             gains, log_p = screened(blocks, responses)
-            found = np.stack([gains, np.minimum(log_p - np.log(share), 0)])
+            found = np.stack([gains, np.minimum(log_p - np.log(part.share), 0)])
             best = np.where(found[1] < best[1], found, best) if number else found
         return best
 
@@ -155,14 +155,3 @@ class SparseTest:
         self._places = {feature: place for place, feature in enumerate(features)}
         table = np.concatenate([self._X.T, self._matrix[:, columns].T.toarray()]).T
         return self._make(table, groups=(*self._groups, *zip(range(width, table.shape[1]))))
-
-
-def _fits(test: ConditionalTest, base: Subset) -> tuple[list[Indices], list[tuple[float, list[list[Fit]]]]]:
-    """The rows of each block; and for each part its share, and the fits of each response on each block."""
-    setting = (tuple(sorted(base)), Role())
-    blocks = range(len(test._blocks))
-    assert len(blocks) == 1
-    return [np.arange(test._blocks[0].features.rows)], [
-        (part.share, list(map(list, zip(*(test._given(b, k, setting).fits for b in blocks), strict=True))))
-        for k, part in enumerate(test._parts)
-    ]
