@@ -86,8 +86,8 @@ def _cells(moments: Moments) -> Array:
     """χ², its deviance and its degrees of freedom."""
     total, variance, second, third = (each.astype(float) for each in moments)
     live = (variance > 0) & (second > 0)
-    z, second = total * live / np.sqrt(variance + 1e-200), second + 1e-100
-    return np.stack([z**2, deviance(z**2, z * third / (second * np.sqrt(second))), live])
+    slope = total * live / (variance + 1e-100)
+    return np.stack([slope * total, deviance(slope * total, slope * third / (second + 1e-100)), live])
 
 
 def _evidence(views: _Views, rows: float, *, known: bool) -> Evidence:

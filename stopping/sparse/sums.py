@@ -93,21 +93,25 @@ class Probe:
     def moments(self, functions: "csr_array", *, interactions: bool) -> Moments:
         """Of functions by rows."""
         views = slice(None if interactions else self.orders)
-        squared = functions.power(2)
+        squared = _with_entries(functions, functions.data * functions.data)
         second = (squared @ self.squares)[:, :-1] if interactions else squared @ self.squares[:, views]
         whole = second[:, :1] + np.float32(1e-30)
         explained = _sum_of_squares(functions @ self.span)
         left = whole - explained if self.signs is None else _sum_of_squares(functions @ self.signs)
         size = left + explained + np.float32(1e-30)
-        # Off its non-zeros, d is minus the fit of Wx, and there a factor has a mean square of about 1.
-        emphasis = second / whole + explained / size * (np.arange(second.shape[1]) >= self.orders)
+        # d reaches beyond the non-zeros of x, so a factor that is small on those still counts as average.
+        emphasis = np.maximum(second / whole, 1)
         heaviness = np.maximum(squared @ self.squares[:, -1:] / whole, 1)  # sampling weights widen a sum
         return Moments(
             functions @ self.pulls[:, views],
             left * (left > SPANNED * size) * heaviness * emphasis,
             second,
-            functions.power(3) @ self.cubes[:, views],
+            _with_entries(functions, squared.data * functions.data) @ self.cubes[:, views],
         )
+
+
+def _with_entries(matrix: "csr_array", entries: Singles) -> "csr_array":
+    return type(matrix)((entries, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _by_rows(values: Array | Singles) -> Singles:
@@ -136,7 +140,7 @@ def _third_cumulants(fit: Fit, score: Score, scale: Array) -> Array:
 def deviance(chi2: Array, lean: Array) -> Array:
     """The squared saddlepoint root of a sum whose cumulants are those of a scaled Poisson count.
 
-    With u = `lean`, the sum's z times its skewness, that is z² · 2((1 + u) log(1 + u) − u) / u², as in
+    With u = `lean`, the sum times its typical jump, over its variance, that is z² · 2((1 + u) log(1 + u) − u) / u², as in
     Bennett's "Probability inequalities for the sum of independent random variables". So one rare event in a
     column of two non-zeros is no discovery. In the short tail, where u < 0, the normal one serves.
     """
