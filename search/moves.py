@@ -7,7 +7,7 @@ from math import comb, log
 from attrs import evolve
 
 from search.findings import Finding, strength
-from search.state import Decision, State, without
+from search.state import Decision, State, may_pass, without
 from search.step import Subset
 
 Suspects = Callable[[Subset, Subset], Iterable[Sequence[int]]]
@@ -17,6 +17,7 @@ JOINT_SHARE = 0.25  # of the threshold, for features that enter together
 SHORTLIST = 12  # candidates that are screened again after a move, before all of them are
 MOST_COMPARED = 3  # tested candidates, of which the best enters
 REVIEWED = 4  # members that are tested together, of which the weakest leaves if it fails
+HOPELESS = log(0.2)  # a member with a larger p-value leaves at once
 SIMPLER = log(100)  # by which a rival must outdo a member that it makes redundant, to take its place
 NEAR_MISS = log(20)  # by chance, about one candidate misses its level by less
 MOST_NEAR_MISSES = 2
@@ -32,64 +33,90 @@ def additions(state: State) -> Moves:
     """
     if state.room < 1:
         return
-    if state.screens is not state.tests:
-        known = (state.latest.get(feature) for feature in sorted(state.contenders.keys() - set(state.subset)))
-        names = [
-            f.features[0]
-            for f in sorted((f for f in known if f and state.passes(state.expected(f))), key=strength)
-        ]
-        for start in range(0, min(len(names), 3 * SHORTLIST), SHORTLIST):
-            yield _best_entry(state, state.screened(names[start : start + SHORTLIST]))
+    shortlists = _shortlists(state) if state.screens is not state.tests else []
+    if state.glances is not state.screens:
+        for names in (*shortlists[:1], without(state.free, *state.subset)):
+            yield _best_entry(state, state.glanced(names))
+    for names in shortlists:
+        yield _best_entry(state, state.screened(names))
     yield _best_entry(state, state.outsiders())
+
+
+def _shortlists(state: State) -> list[Subset]:
+    known = (state.latest.get(feature) for feature in sorted(state.contenders.keys() - set(state.subset)))
+    likely = sorted((f for f in known if f and state.passes(state.expected(f))), key=strength)
+    names = tuple(finding.features[0] for finding in likely[: 3 * SHORTLIST])
+    return [names[start : start + SHORTLIST] for start in range(0, len(names), SHORTLIST)]
 
 
 def _best_entry(state: State, screens: list[Finding]) -> Decision | None:
     """Test in the order of promise, until no later one is likely to do much better."""
     passed: list[Finding] = []
-    for expected, screen in sorted(
-        ((state.expected(f), f) for f in screens), key=lambda pair: strength(pair[0])
-    ):
+    ranked = sorted(((state.expected(f), f) for f in screens), key=lambda pair: strength(pair[0]))
+    hopeful = [(expected, screen) for expected, screen in ranked if state.passes(expected)]
+    for place, (expected, screen) in enumerate(hopeful):
         if passed and (len(passed) >= MOST_COMPARED or min(f.log_p for f in passed) < expected.log_p * 2 / 3):
             break
-        if state.passes(expected):
-            passed += filter(state.passes, [state.tested(screen)])
+        if not place:  # the next move will most likely need a fit with it
+            state.glances.expect([(state.subset + screen.features, [f.features]) for _, f in hopeful[1:2]])
+        elif not passed:
+            state.tests.expect((state.subset, [f.features]) for _, f in hopeful[place : place + 2])
+        passed += filter(state.passes, [state.tested(screen)])
     return state.move(min(passed, key=strength)) if passed else None
 
 
 def last_additions(state: State) -> Moves:
     """Test every outsider that may pass."""
     if state.room > 0:
-        yield from map(state.move, filter(state.passes, map(state.tested, state.outsiders())))
+        outsiders = state.outsiders()
+        state.tests.expect((state.subset, [f.features]) for f in outsiders if may_pass(f))
+        yield from map(state.move, filter(state.passes, map(state.tested, outsiders)))
+
+
+def likely_drops(state: State) -> Moves:
+    """With a screen, the members that were weakest are looked at first, a few at a time."""
+    if state.screens is state.tests:
+        return
+    weakest = sorted(
+        state.doubtful, key=lambda f: state.latest[f].log_p if f in state.latest else 0, reverse=True
+    )
+    state.expect_support(weakest)
+    for start in range(0, len(weakest), REVIEWED):
+        found = []
+        for finding in map(state.support, weakest[start : start + REVIEWED]):
+            found.append(finding)
+            if finding.log_p > HOPELESS:
+                break
+        yield from _drops(state, found)
 
 
 def drops(state: State) -> Moves:
-    """With a screen, the members that were weakest are looked at first."""
-    if state.screens is not state.tests:
-        weakest = sorted(
-            state.members, key=lambda f: state.latest[f].log_p if f in state.latest else 0, reverse=True
-        )
-        for start in range(0, len(weakest), REVIEWED):
-            found = sorted(map(state.support, weakest[start : start + REVIEWED]), key=strength, reverse=True)
-            yield from (state.move(None, finding) for finding in found if not state.passes(finding))
-    held = sorted(map(state.support, state.members), key=strength, reverse=True)
-    yield from (state.move(None, finding) for finding in held if not state.passes(finding))
+    """Drop the weakest member that is not significant given the others."""
+    state.expect_support(state.members)
+    yield from _drops(state, map(state.support, state.members))
+
+
+def _drops(state: State, held: Iterable[Finding]) -> Moves:
+    return (state.move(None, f) for f in sorted(held, key=strength, reverse=True) if not state.passes(f))
 
 
 def swaps(state: State) -> Moves:
     """A rival replaces a member that it makes redundant, if it adds to the member or far outdoes it."""
     bar = log(state.threshold(1, 0))
+    state.expect_rivals()
     for member in state.members:
         others, rivals = without(state.subset, member), state.rivals(member)
         if not rivals:
             continue
-        (own,) = state.screens(others, [(member,)])
+        own = state.own(member)
         better = [pair for pair in rivals if pair[1].log_p < bar or pair[0].log_p < own.log_p - SIMPLER]
         for alone, beside in sorted(better, key=lambda pair: pair[0].log_p + pair[1].log_p)[:MOST_RIVALS]:
-            new, held = state.entry(others, alone.features), state.support(member)
-            if not state.passes(new):
+            held = state.support(member)
+            adds = beside.log_p < bar and state.tests(state.subset, [alone.features])[0].log_p < bar
+            if not adds and alone.log_p >= held.log_p - SIMPLER:
                 continue
-            adds = beside.log_p < bar and state.tests(state.subset, [new.features])[0].log_p < bar
-            if adds or new.log_p < held.log_p - SIMPLER:
+            new = state.entry(others, alone.features)
+            if state.passes(new) and (adds or new.log_p < held.log_p - SIMPLER):
                 redundant = state.tests(others + new.features, [(member,)])[0].log_p > bar
                 yield state.move(new, held) if redundant else None
 

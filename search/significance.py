@@ -79,7 +79,7 @@ def _stand_ins(state: State, member: int) -> Subset:
     def near(gain: float, held: Finding) -> bool:
         return expm1(-2 * gain) <= NEAR * expm1(-2 * held.gain)
 
-    (screen,) = state.screens(others, [(member,)])
+    screen = state.own(member)
     found: list[int] = []
     for alone in (alone for alone, beside in rivals if near(alone.gain - beside.gain, screen)):
         if len(found) < TESTED_STAND_INS:
@@ -110,9 +110,9 @@ def stepwise(
     and the search ends.
 
     Args:
-        test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition. To save
-            time it may have a `glance`, which is its screen on some of the rows; and, like that and the screen,
-            a method `expect`, which is given the pairs of base and additions that are likely to come next.
+        test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition. To
+            save time it may have a `glance`, which is its screen on some of the rows. Each of the three may
+            have a method `expect`, which is given the pairs of base and additions that may come next.
         features: The candidates.
         alpha: The chance of adding anything when nothing more matters, which is split among the candidates.
             Or a function from the numbers of candidates and members to the level, as
@@ -146,6 +146,7 @@ def stepwise(
     screens = Findings(screen, level) if screen else tests
     glance = getattr(test, "glance", None)
     glances = Findings(glance, level) if glance else screens
-    kinds = [moves.additions, moves.drops, moves.last_additions, moves.swaps, moves.teams, moves.exchanges]
+    kinds = [moves.additions, moves.likely_drops, moves.last_additions, moves.drops]
+    kinds += [moves.swaps, moves.teams, moves.exchanges]
     joint = [partial(moves.partners, suspects), moves.near_misses] if suspects else []
     return _run(State(tests, screens, glances, threshold, free, kept, most, min_gain, kept), [*kinds, *joint])  # type: ignore[list-item]

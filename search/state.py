@@ -10,6 +10,8 @@ from search.findings import Finding, Findings, Threshold, strength
 from search.step import Step, Subset
 
 CLOSE = log(5)  # a candidate whose screen misses its level by less is still tested
+CLEAR = -30.0  # a log p-value at a glance, that more rows would only confirm
+SAFE = 2.5  # a member whose p-value is below its level to this power is reviewed again only at the end
 MOST_CONTENDERS = 200  # that are tried in each member's place
 
 
@@ -23,6 +25,10 @@ class Decision(Step):
 def without(subset: Subset, *features: int) -> Subset:
     gone = set(features)
     return tuple(f for f in subset if f not in gone)
+
+
+def may_pass(screen: Finding) -> bool:
+    return screen.level > 0 and screen.log_p <= log(screen.level) + CLOSE
 
 
 @define
@@ -40,12 +46,9 @@ class State:
     subset: Subset
     score: float = 0.0
     latest: dict[int, Finding] = field(factory=dict)  # each feature's last finding, on whatever base
-    contenders: dict[int, float] = field(
-        factory=dict
-    )  # the best log p-value of whatever has been significant
-    _discounts: dict[int, float] = field(
-        factory=dict
-    )  # the share of its screen's log p that each last test gave
+    contenders: dict[int, float] = field(factory=dict)  # the best log p-value of all that were significant
+    _discounts: dict[int, float] = field(factory=dict)  # the share of its screen's log p in each last test
+    _safe: set[int] = field(factory=set)  # members whose last review left no doubt
     _exits: Counter[int] = field(factory=Counter)
     _made: set[tuple[frozenset[int], Subset]] = field(factory=set)
 
@@ -70,13 +73,18 @@ class State:
         """The test of features that would enter on a base."""
         return self.entering(self.tests(base, [features])[0])
 
-    def screened(self, features: Iterable[int]) -> list[Finding]:
+    def screened(self, features: Iterable[int], screens: Findings | None = None) -> list[Finding]:
         """Some outsiders on the subset, the strongest first."""
-        findings = sorted(map(self.entering, self.screens(self.subset, zip(features))), key=strength)
+        found = (screens or self.screens)(self.subset, zip(features))
+        findings = sorted(map(self.entering, found), key=strength)
         self.latest.update((finding.features[0], finding) for finding in findings)
         for finding in filter(self.passes, findings):
             self.contend(finding)
         return findings
+
+    def glanced(self, features: Iterable[int]) -> list[Finding]:
+        """Those of some outsiders that stand out at a glance."""
+        return [finding for finding in self.screened(features, self.glances) if finding.log_p < CLEAR]
 
     def contend(self, finding: Finding) -> None:
         for feature in finding.features:
@@ -87,7 +95,7 @@ class State:
 
     def tested(self, screen: Finding) -> Finding:
         """The test of a screened outsider if it may pass; otherwise its screen."""
-        if not screen.level or screen.log_p > log(screen.level) + CLOSE:
+        if not may_pass(screen):
             return screen
         self.latest[screen.features[0]] = self.entry(self.subset, screen.features)
         self._discounts[screen.features[0]] = min(
@@ -102,14 +110,42 @@ class State:
 
     def support(self, member: int) -> Finding:
         """The test of a member given the others."""
-        self.latest[member] = self.tests(without(self.subset, member), [(member,)])[0]
-        return self.latest[member]
+        self.latest[member] = found = self.tests(without(self.subset, member), [(member,)])[0]
+        safe = found.significant and found.log_p < SAFE * log(found.level)
+        (self._safe.add if safe else self._safe.discard)(member)
+        return found
+
+    def expect_support(self, members: Iterable[int]) -> None:
+        self.tests.expect((without(self.subset, member), [(member,)]) for member in members)
+
+    @property
+    def doubtful(self) -> Subset:
+        """The members that the latest moves may have made redundant."""
+        return without(self.members, *self._safe)
+
+    def _trial(self, member: int) -> tuple[Findings, list[Subset]]:
+        """Who is tried in a member's place, and by which screen. A clear member's rivals are clear too."""
+        names = sorted(self.contenders.keys() - set(self.subset), key=lambda f: (self.contenders[f], f))
+        clear = names and self.glances is not self.screens
+        clear = clear and self.glances(without(self.subset, member), [(member,)])[0].log_p < CLEAR
+        tried = [*names[:MOST_CONTENDERS], member] if names else []
+        return self.glances if clear else self.screens, list(zip(tried))
+
+    def expect_rivals(self) -> None:
+        trials = {member: self._trial(member) for member in self.members}
+        for screens in {self.screens, self.glances}:
+            screens.expect(
+                (without(self.subset, m), tried) for m, (by, tried) in trials.items() if by is screens
+            )
+
+    def own(self, member: int) -> Finding:
+        """The screen of a member given the others, as its rivals get it."""
+        return self._trial(member)[0](without(self.subset, member), [(member,)])[0]
 
     def rivals(self, member: int) -> list[tuple[Finding, Finding]]:
         """Outsiders whose evidence is mostly the member's: the screen of each in its place, and beside it."""
-        names = sorted(self.contenders.keys() - set(self.subset), key=lambda f: (self.contenders[f], f))
-        found = self.screens(without(self.subset, member), zip(names[:MOST_CONTENDERS]))
-        alone = sorted(filter(self.passes, found), key=strength)
+        screens, tried = self._trial(member)
+        alone = sorted(filter(self.passes, screens(without(self.subset, member), tried)[:-1]), key=strength)
         beside = self.screens(self.subset, [finding.features for finding in alone])
         return [(part, full) for part, full in zip(alone, beside, strict=True) if full.gain < part.gain / 2]
 
@@ -125,5 +161,6 @@ class State:
     def make(self, step: Decision) -> None:
         self._made.add((frozenset(self.subset), step.added + step.removed))
         self._exits.update(step.removed)
+        self._safe.difference_update(step.removed)
         self.contenders.update((feature, self.contenders.get(feature, 0)) for feature in step.added)
         self.subset, self.score = step.subset, step.score
