@@ -29,12 +29,29 @@ def mean_square(values: Array) -> Array:
     return np.vecdot(values, values) / values.shape[-1]
 
 
+@compiled
+def _standardise(stack: Array) -> None:
+    for values in stack:
+        first, largest, total, squares = values[0] / 2, 1e-300, 0.0, 0.0
+        for i in range(len(values)):
+            values[i] = values[i] / 2 - first
+            largest = max(largest, abs(values[i]))
+        for i in range(len(values)):
+            values[i] /= largest
+            total += values[i]
+        for i in range(len(values)):
+            values[i] -= total / len(values)
+            squares += values[i] ** 2
+        spread = np.sqrt(max(squares / len(values), 1e-300))
+        for i in range(len(values)):
+            values[i] /= spread
+
+
 def standardised(values: Array) -> Array:
     """Mean 0 and variance 1, whatever the magnitude; 0 for a constant."""
-    shifted = values / 2 - values[..., :1] / 2
-    scaled = shifted / np.maximum(np.abs(shifted).max(axis=-1, keepdims=True), 1e-300)
-    centred = scaled - scaled.mean(axis=-1, keepdims=True)
-    return centred / np.sqrt(np.maximum(mean_square(centred), 1e-300))[..., None]
+    out = np.array(values, float, order="C")
+    _standardise(out.reshape(-1, out.shape[-1]))
+    return out
 
 
 @compiled
@@ -75,23 +92,31 @@ def by_frequency(values: NDArray[Any]) -> Indices:
     return np.argsort(np.lexsort((first, -counts)))[codes]
 
 
+def stacked(values: NDArray[Any]) -> NDArray[Any]:
+    """Vectors by rows, as compiled loops take them: in single precision if they are, and else in double."""
+    kind = np.float32 if values.dtype == np.float32 else np.float64
+    return np.ascontiguousarray(values, kind).reshape(-1, values.shape[-1])
+
+
 @compiled
-def _group_sums(values: Array, labels: Indices, count: int) -> Array:
-    sums = np.zeros((len(values), count))
-    for start in range(
-        0, len(values), 4
-    ):  # side by side, since each addition must wait for the last to its label
-        for i in range(len(labels)):
-            for t in range(start, min(start + 4, len(values))):
-                sums[t, labels[i]] += values[t, i]
-    return sums
+def _group_sums(values: Array, labels: NDArray[np.uint32], count: int) -> Array:
+    """Four vectors side by side, since each addition must wait for the last to its label."""
+    sums, last = np.zeros((len(values) + 3, count)), len(values) - 1
+    for t in range(0, len(values), 4):
+        a, b, c, d = values[t], values[min(t + 1, last)], values[min(t + 2, last)], values[min(t + 3, last)]
+        w, x, y, z = sums[t], sums[t + 1], sums[t + 2], sums[t + 3]
+        for i, label in enumerate(labels):
+            w[label] += a[i]
+            x[label] += b[i]
+            y[label] += c[i]
+            z[label] += d[i]
+    return sums[: len(values)]
 
 
 def group_sums(values: Array, labels: Indices) -> Array:
     """The sum of `values` over the rows of each label."""
-    flat = np.ascontiguousarray(values, float).reshape(-1, len(labels))
     count = int(labels.max()) + 1
-    return _group_sums(flat, np.array(labels), count).reshape(*values.shape[:-1], count)
+    return _group_sums(stacked(values), labels.astype(np.uint32), count).reshape(*values.shape[:-1], count)
 
 
 def strongest(scores: NDArray[Any], count: int) -> Indices:

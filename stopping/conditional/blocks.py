@@ -69,7 +69,7 @@ class Along(NamedTuple):
             unevenness = 1.0
         else:
             unevenness = _unevenness(errors, direction, model)
-        variance = dispersion * information * factor
+        variance = dispersion * information * factor * guarded.inflation
         return cls(
             total,
             information,
@@ -113,7 +113,7 @@ class Given:
     def nbytes(self) -> int:
         """Roughly, with what the fits cache."""
         return sum(
-            24 * len(fit.model.design) * len(fit.index) + 4 * self.base.basis.values.nbytes
+            12 * len(fit.model.design) * len(fit.index) + 4 * self.base.basis.values.nbytes
             for fit in self._fits.get(None, ())
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,11 +75,12 @@ class Table:
                 continue
             lead, first = next(iter(present.items()))
             totals = [(r, (1 - POOLED) / len(present), sums.totals()) for r, sums in present.items()]
-            together = np.sum([total for *_, total in totals], axis=0)
+            together = reduce(add, (total for *_, total in totals))
             totals = [(lead, 1.0, together)] if len(totals) == 1 else [(-1, POOLED, together), *totals]
             for response, share, (chi2, df) in totals:
-                more = np.where(first.views.nested, df > np.roll(df, 1, axis=1), df > 0)
-                cells.append(np.stack([chi2, df, share * first.views.shares * more]))
+                more = df > 0
+                more[:, 1:] &= df[:, 1:] > df[:, :-1] * first.views.nested[1:]
+                cells.append(np.array([chi2, df, share * first.views.shares * more]))
                 rooms.append(responses[lead].room[statistic])
                 labels += [(statistic, view, response) for view in range(df.shape[1])]
         if not cells:

@@ -41,7 +41,8 @@ class Base:
     @cached_property
     def design(self) -> Array:
         return np.concatenate(
-            [np.ones((1, self.features.rows)), self.basis.values[self.basis.forced], self.trends]
+            [np.ones((1, self.features.rows)), self.basis.values[self.basis.forced], self.trends],
+            dtype=np.float32,
         )
 
     @cached_property
@@ -100,10 +101,8 @@ class Candidates:
     def residuals(self) -> Array:
         """Partial residuals: working basis functions less their fit, orthonormal within each feature."""
         model, basis = self.fit.model, self.basis
-        plain = model.scale is None and not model.metric.filters and model.metric.used is None
-        values = self._less_fit(
-            (basis.values if plain else model.working(basis.values)).astype(self.precision)
-        )
+        values = model.working(basis.values)
+        values = self._less_fit(values.copy() if values is basis.values else values)
         if (indicators := np.flatnonzero(basis.kinds == GAPS)).size:
             # In effect a gap gets its conditional mean: there, the other functions have no residual.
             for indicator in indicators.tolist():
@@ -118,11 +117,7 @@ class Candidates:
         return self.fit.scores[order].values.astype(self.precision, copy=False)
 
     def _less_fit(self, values: Array) -> Array:
-        span = self.fit.model.span
-        if self.precision is np.float64:
-            return span.residual(values)
-        values -= values @ span.orthonormal.T @ span.orthonormal
-        return values
+        return self.fit.model.span.residual(values, rough=self.precision is np.float32)
 
     @cached_property
     def live(self) -> Array:

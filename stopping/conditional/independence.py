@@ -15,7 +15,7 @@ from stopping.conditional.adjustment import Adjustment, BasisRegression
 from stopping.conditional.criterion import JointCriterion
 from stopping.conditional.evidence import Evidence, examined, pooled, screened
 from stopping.conditional.fit import Fit
-from stopping.conditional.layout import Block
+from stopping.conditional.layout import SAMPLE_SHARE, Block
 from stopping.conditional.roles import Role, Roles, Setting
 from stopping.conditional.statistics import STATISTICS, Statistic
 from stopping.conditional.suspects import Scan, best_of, scans
@@ -60,8 +60,10 @@ class ConditionalTest:
     _map: Map
 
     def over(self, blocks: Sequence[Source]) -> "ConditionalTest":
-        """The same test on other blocks, whose columns have the same forms. The sample stays."""
-        return evolve(self, blocks=blocks, criterion=None)
+        """The same test on other blocks, whose columns have the same forms. The first gives the sample."""
+        first = blocks[0].load()
+        sample = first if len(blocks) >= SAMPLE_SHARE else first.sample(0)
+        return evolve(self, blocks=blocks, sample=sample, roles=first.roles, criterion=None)
 
     def using(self, statistics: Callable[[tuple[Statistic, ...]], Iterable[Statistic]]) -> "ConditionalTest":
         """The same test, without the criterion, and with the statistics that a function makes of its own."""
@@ -221,6 +223,7 @@ def conditional_test(
     adjustment: Adjustment = BasisRegression(),  # noqa: B008
     statistics: Sequence[Statistic] = STATISTICS,
     tail: Tail = Saddlepoint(),  # noqa: B008
+    pilot_columns: int | None = None,
     seed: int = 0,
     map: Map = map,
 ) -> ConditionalTest:
@@ -242,6 +245,8 @@ def conditional_test(
         adjustment: How to regress on a base: `BasisRegression()`, or `Regressor(estimator)`.
         statistics: The ways in which an addition may follow y.
         tail: The null distribution of a statistic.
+        pilot_columns: How many of the first columns the noise of dependent rows is estimated with; by
+            default, all.
         seed: Decides how a long table is cut into blocks, and the shuffles.
         map: Runs the tasks, as the built-in does, or an executor's `map`.
 
@@ -260,7 +265,8 @@ def conditional_test(
     columns = Columns.of(trial.X.T, trial.categorical, _cycles(trial.X, times, rows))
     scaled = _weights(weights, len(outcome))
     parts = outcome.parts() if scaled is None else weighted_parts(outcome)
-    table = Block(Features(columns, trial.groups), rows, tuple(part.responses for part in parts), scaled)
+    responses = tuple(part.responses for part in parts)
+    table = Block(Features(columns, trial.groups), rows, responses, scaled, pilot_columns=pilot_columns)
     blocks = table.cut(trial.seed)
     first = blocks[0]
     plain = type(rows) is Independent and len(blocks) == 1 and blocks[0].weights is None
@@ -271,7 +277,7 @@ def conditional_test(
     return ConditionalTest(
         blocks,
         table.sample(trial.seed),
-        Roles.of(first.features, first.rows, (noises[0] for noises in first.noises)),
+        first.roles,
         parts,
         adjustment,
         tuple(statistics),

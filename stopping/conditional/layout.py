@@ -10,7 +10,7 @@ from stopping.cache import Cache
 from stopping.conditional.adjustment import Adjustment
 from stopping.conditional.blocks import Given
 from stopping.conditional.fit import Base
-from stopping.conditional.roles import Role, Setting
+from stopping.conditional.roles import Role, Roles, Setting
 from stopping.dependence.noise import Noise
 from stopping.dependence.pilot import Pilot
 from stopping.dependence.rows import Grouped, Places, Rows, layers, restricted
@@ -49,6 +49,8 @@ class Block:
 
     Attributes:
         room: The bytes that it may fill with fits, so as not to make them again.
+        positions: Those of its rows in the table; None if it is the table.
+        pilot_columns: How many of its first columns the noise is estimated with; None for all.
     """
 
     features: Features
@@ -56,6 +58,8 @@ class Block:
     parts: tuple[tuple[Response, ...], ...]
     weights: Array | None
     room: float = CACHE_BYTES
+    positions: Indices | None = None
+    pilot_columns: int | None = None
     _noises: list[tuple[Noise, ...]] = field(factory=list, init=False)
     _trends: Cache[tuple[bool, bool], Array] = field(factory=Cache, init=False)
     _memo: Cache[Subset, object] = field(factory=Cache, init=False)
@@ -73,6 +77,8 @@ class Block:
             tuple(tuple(response.take(chosen) for response in part) for part in self.parts),
             None if self.weights is None else self.weights[chosen],
             room,
+            chosen,
+            self.pilot_columns,
         )
 
     def cut(self, seed: int) -> list["Block"]:
@@ -99,11 +105,16 @@ class Block:
         if not self._noises:
             axes = {j for each in layers(self.rows) if isinstance(each, Places) for j in each.columns}
             columns = self.features.columns
-            pilot = Pilot(columns.take(sorted(set(range(len(columns.line))) - axes)) if axes else columns)
+            seen = [j for j in range(len(columns.line))[: self.pilot_columns] if j not in axes]
+            pilot = Pilot(columns.take(seen) if len(seen) < len(columns.line) else columns)
             self._noises[:] = [
                 tuple(pilot.noise(each.values, self.rows) for each in part) for part in self.parts
             ]
         return self._noises
+
+    @property
+    def roles(self) -> Roles:
+        return Roles.of(self.features, self.rows, (noises[0] for noises in self.noises))
 
     def given(self, part: int, setting: Setting, adjustment: Adjustment) -> Given:
         """One part of the outcome on a base, for candidates of some role."""

@@ -14,19 +14,23 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from stopping.arrays import Array, Indices, Mask, Singles, group_sums, quantiles, standardised
+from stopping.arrays import Array, Indices, Mask, Singles, group_sums, mean_square, quantiles, standardised
 from stopping.conditional.fit import CANDIDATE_FUNCTIONS, Candidates, Fit
 from stopping.dependence.noise import Neighbours
 from stopping.dependence.spatial import moran, nearest
 from stopping.regression.basis import GAPS, LINEAR, Basis, basis_of
 from stopping.regression.columns import Features
 from stopping.regression.model import Model
+from stopping.regression.products import inner
 
 RELATED = 10.0  # the squared t statistic at which a member counts as predicting a candidate
 LINK_FUNCTIONS = (0.25, 3), (0.5, CANDIDATE_FUNCTIONS)  # of its prediction, by the share that this explains
 SEARCHED = 8.0  # what the best of a member's nonlinear terms reaches by chance, beyond a single one
-# With a share m of gaps in a member, the bias of z is about m·t / √(1 − m). Rows are left out above this.
+# With a share m of gaps in a member, the bias of z is about m·t·r / √(1 − m), where t is for the candidate,
+# and r is the member's effect on y over the noise. A bias below `GAP_BIAS` is ignored.
 GAP_BIAS, GAP_RELATED = 0.2, 6.0
+UNSEEN_EFFECT = 4.0  # r² over what the member's best single function shows, as when it also interacts
+CRITICAL = 4.0  # about the z that a candidate needs
 FEWEST_LEFT = 0.25  # of the rows. A member that is emptier than that is rightly helped by its neighbours.
 SAME = 0.99  # a direction that correlates more with the candidate's line has been adjusted along with it
 MOST_COORDINATES = 4
@@ -45,19 +49,27 @@ class Guarded:
         candidate: It, on that fit.
         strengths: For each member, the squared t statistic with which it predicts the candidate.
         prediction: The candidate's first function as the base predicts it, or None if it does not.
+        bias: The most that gaps in the rows which were kept can add to its z.
     """
 
     candidate: Candidates
     strengths: Array
     prediction: Array | None
+    bias: float = 0.0
+
+    @property
+    def inflation(self) -> float:
+        """The rise in variance that makes up for the bias."""
+        return (1 + self.bias / CRITICAL) ** 2
 
     @classmethod
     def of(cls, features: Features, basis: Basis, fit: Fit) -> "Guarded":
         if not fit.base.features.groups:
             return cls(Candidates(features, basis, fit), np.empty(0), None)
-        line = fit.model.working(basis.values[0])
+        line = fit.model.working(basis.values[0].astype(float))
         strengths, model = _strengths(line, fit), fit.model
-        if (used := _complete_rows(strengths, fit)) is not None:
+        used, bias = _complete_rows(strengths, fit)
+        if used is not None:
             model, line = model.on(used), line * used
         own, prediction = fit.adjust(model.towards(line, auxiliary=True)), None
         if strengths.max() > RELATED or len(own.design) > len(model.design):
@@ -73,6 +85,7 @@ class Guarded:
             Candidates(features, basis, fit if model is fit.model else fit.under(model)),
             strengths,
             prediction,
+            bias,
         )
 
     def cleared(self, direction: Array, score: Array) -> tuple[Model, Array]:
@@ -152,7 +165,7 @@ def _strengths(line: Array, fit: Fit) -> Array:
     coefficients, left = linear.coefficients(line), linear.residual(line)
     variance = left @ left / max(n - linear.rank, 1) + 1e-12
     shapes = np.stack([standardised(left), standardised(np.abs(left))]).astype(np.float32)
-    squares = ((shapes @ base.basis.values.T) ** 2).max(axis=0) / n - SEARCHED
+    squares = (inner(shapes, base.basis.values, rough=True) ** 2).max(axis=0) / n - SEARCHED
     partial = (coefficients**2 / (np.sum(linear.mixing**2, axis=0) + 1e-300) / variance)[
         1 : 1 + base.basis.forced.sum()
     ]
@@ -161,17 +174,38 @@ def _strengths(line: Array, fit: Fit) -> Array:
     return np.maximum.reduceat(squares, base.basis.starts)
 
 
-def _complete_rows(strengths: Array, fit: Fit) -> Mask | None:
-    """The rows without a gap in the members that predict the candidate; None for all rows."""
+def _complete_rows(strengths: Array, fit: Fit) -> tuple[Mask | None, float]:
+    """The rows without a gap in the members that predict the candidate, or None for all; and the bias left.
+
+    Rows stay where that bias costs less than their loss would.
+    """
     columns, groups = fit.base.features.columns, fit.base.features.groups
-    used = None
+    used, biases = None, 0.0
     for member in np.argsort(-strengths)[: int((strengths > GAP_RELATED).sum())].tolist():
         for column in (j for j in groups[member] if columns.gapped[j] or columns.gap_code[j] >= 0):
             gaps = columns.gaps(column)
             if (whiten := fit.model.metric.whiten) is not None:  # a filter carries a gap into other rows
                 gaps = gaps | (np.abs(whiten(gaps - gaps.mean())) > 0.3 + gaps.mean())
             share, left = gaps.mean(), ~gaps if used is None else used & ~gaps
-            enough = left.mean() >= FEWEST_LEFT and left.sum() > 2 * fit.model.span.rank + 10
-            if enough and share**2 * strengths[member] > GAP_BIAS**2 * (1 - share):
+            if left.mean() < FEWEST_LEFT or left.sum() <= 2 * fit.model.span.rank + 10:
+                continue
+            effect = min(UNSEEN_EFFECT * _effects(fit)[member] / (1 - share), 1)
+            bias = share * np.sqrt(strengths[member] * effect / (1 - share))
+            if bias > max(GAP_BIAS, CRITICAL * (1 - np.sqrt(1 - share))):
                 used = left
-    return used
+            elif bias > GAP_BIAS:
+                biases += bias
+    return used, biases
+
+
+def _effects(fit: Fit) -> Array:
+    """For each member, the variance that its best function explains of y, over that of the noise."""
+    if _effects not in fit.memo:
+        model = fit.model
+        target = model.working(fit.index) + model.residual
+        unexplained = model.span.head(len(fit.base.design)).residual(target)
+        squares = np.maximum(_strengths(target, fit), 0) + SEARCHED
+        fit.memo[_effects] = (
+            squares / len(target) * mean_square(unexplained) / (mean_square(model.residual) + 1e-300)
+        )
+    return fit.memo[_effects]

@@ -11,21 +11,23 @@ since it then keeps 90% of the power of a t test; the others were set on benchma
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from attrs import evolve, frozen
 
-from stopping.arrays import Array, Indices, Mask, Singles, standardised
+from stopping.arrays import Array, Indices, Mask, Singles, compiled, standardised
 from stopping.conditional.fit import Candidates, Fit
 from stopping.outcomes.protocol import LOCATION, SKEW, SPREAD, TAILS
 from stopping.regression.basis import CURVED, CYCLES, GAPS, KINDS, LINEAR, QUADRATIC
 from stopping.regression.columns import BINS
+from stopping.regression.products import inner
 
 EMPTY = 1e-3  # a cell with a smaller variance, in rows, holds nothing
 MOST_FACTORS = 12  # of a member, as factors of interactions
+FEWEST_CARRIERS = 16  # rows of a level, for it to take part in interactions
 MOST_IN_TRIPLES = 12  # members; the products of two of them grow as the square
 
 
@@ -51,7 +53,9 @@ class Views:
         """From the kinds, the factors and the share of each view."""
         kinds, uses = np.zeros((KINDS, len(rows))), np.zeros((factors, len(rows)))
         for view, (own, others, _) in enumerate(rows):
-            kinds[own, view], uses[others, view] = 1, 1
+            kinds[own.start : own.stop, view] = 1
+            for factor in others:
+                uses[factor, view] = 1
         holds = (np.diff(kinds) >= 0).all(axis=0) & (np.diff(uses) >= 0).all(axis=0)
         return cls(kinds, uses, np.array([share for *_, share in rows]), np.r_[False, holds])
 
@@ -81,18 +85,35 @@ class Sums:
 
     def totals(self) -> Array:
         """χ² and its degrees of freedom, each as candidates by views."""
-        live = self.variances > EMPTY
-        cells = np.stack([self.scores**2 / np.maximum(self.variances, EMPTY) * live, live])
-        totals = np.add.reduceat(
-            cells @ self.views.factors * self.views.kinds[self.kinds], self.starts, axis=1
+        views = self.views
+        return _totals(
+            self.scores, self.variances, self.kinds, self.starts, views.kinds, views.factors, self.constraints
         )
-        totals[1] = np.maximum(totals[1] - self.constraints, 0)
-        return totals
 
     def slopes(self, view: int) -> Array:
         """U / V in the cells of one view, and 0 in the others."""
         inside = self.views.kinds[self.kinds, view, None] * self.views.factors[:, view]
         return self.scores / np.maximum(self.variances, EMPTY) * (self.variances > EMPTY) * inside
+
+
+@compiled
+def _totals(
+    scores: Array, variances: Array, kinds: Indices, starts: Indices, own: Array, factors: Array, lacking: int
+) -> Array:
+    totals, candidate = np.zeros((2, len(starts), own.shape[1])), 0
+    for cell in range(len(scores)):
+        candidate += candidate + 1 < len(starts) and starts[candidate + 1] == cell
+        chi2, df, taken = totals[0, candidate], totals[1, candidate], own[kinds[cell]]
+        for factor in range(scores.shape[1]):
+            if variances[cell, factor] > EMPTY:
+                square, uses = scores[cell, factor] ** 2 / variances[cell, factor], factors[factor]
+                for view in range(len(uses)):
+                    chi2[view] += square * uses[view] * taken[view]
+                    df[view] += uses[view] * taken[view]
+    for df in totals[1]:
+        for view in range(len(df)):
+            df[view] = max(df[view] - lacking, 0)
+    return totals
 
 
 class Statistic(Protocol):
@@ -175,7 +196,7 @@ class Levels:
                 )
             kinds.append(kind)
         sizes = np.array([each.shape[1] for each in cells])
-        scores, variances = np.concatenate(cells, axis=1)[:, :, None]
+        scores, variances = np.concatenate(cells, axis=1).reshape(2, -1, 1)
         return Sums(
             scores, variances, np.repeat(kinds, sizes), np.cumsum(sizes) - sizes, _level_views(self), 1
         )
@@ -227,14 +248,14 @@ class Interaction:
         if not candidates.fit.base.features.groups:
             return None
         factors, basis = self._factors(candidates.fit), candidates.basis
-        smooth = np.flatnonzero(basis.kinds <= CURVED)
-        curves, (scores, variances) = (
-            candidates.residuals[smooth].astype(np.float32, copy=False),
-            np.zeros((2, len(basis.kinds), len(factors.values))),
-        )
-        variances[smooth] = curves**2 @ factors.squares.T
+        smooth = np.flatnonzero(basis.kinds < max(len(self.members), len(self.index), 1))
+        curves = candidates.residuals[smooth].astype(np.float32, copy=False)
+        scores, variances = np.zeros((2, len(basis.kinds), len(factors.values)))
+        squares = curves**2
+        squares[_is_spike(squares) & (basis.kinds[smooth] == LINEAR)] = 0
+        variances[smooth] = inner(squares, factors.squares, rough=True)
         curves *= candidates.score(self.order)
-        scores[smooth] = curves @ factors.values.T
+        scores[smooth] = inner(curves, factors.values, rough=True)
         return Sums(scores, variances, basis.kinds, candidates.starts, factors.views)
 
     def direction(self, candidate: Candidates, slopes: Array) -> Array:
@@ -251,29 +272,50 @@ class Interaction:
     def _made(self, fit: Fit) -> _Factors:
         basis, count = fit.base.basis, len(fit.base.features.groups)
         ranks = np.arange(len(basis.kinds)) - basis.starts[basis.owners]
-        smooth = basis.take((basis.kinds <= CURVED) & (ranks < MOST_FACTORS))
-        lines, size = smooth.starts.tolist(), len(smooth.kinds)
-        pairs = list(combinations(lines, 2)) if self.triples and count <= MOST_IN_TRIPLES else []
-        views = [
-            (
-                range(grade + 1),
-                np.flatnonzero((smooth.owners == member) & (smooth.kinds <= grade)).tolist(),
-                share / count,
-            )
-            for member in range(count)
-            for grade, share in zip((LINEAR, QUADRATIC, CURVED), self.members, strict=False)
-        ]
-        views += [(range(grade + 1), [size], share) for grade, share in enumerate(self.index)]
-        for place, pair in enumerate(pairs, size + 1):
-            views += [
-                (range(1), [place, *also], self.triples / len(pairs) / 3) for also in (pair[:1], pair[1:], ())
-            ]
+        chosen = np.flatnonzero((basis.kinds < max(len(self.members), 1)) & (ranks < MOST_FACTORS))
+        owners, kinds, size = basis.owners[chosen], basis.kinds[chosen], len(chosen)
+        lines = np.flatnonzero(ranks[chosen] == 0).tolist()
+        pairs = tuple(combinations(lines, 2)) if self.triples and count <= MOST_IN_TRIPLES else ()
         values = np.empty((size + 1 + len(pairs), len(fit.index)), np.float32)
-        values[:size], values[size] = smooth.values, standardised(fit.index)
-        if pairs:
-            products = np.multiply(*values[np.array(pairs).T])
-            values[size + 1 :] = products - products.mean(axis=1, keepdims=True)
-        return _Factors(values, values**2, Views.of(views, len(values)))
+        values[:size], values[size] = basis.values[chosen], standardised(fit.index)
+        for (first, second), product in zip(pairs, values[size + 1 :], strict=True):
+            np.multiply(values[first], values[second], out=product)
+        values[size + 1 :] -= values[size + 1 :].mean(axis=1, keepdims=True)
+        views = _interaction_views(
+            self, count, tuple(zip(owners.tolist(), kinds.tolist(), strict=True)), pairs
+        )
+        squares = values**2
+        squares[:size][_is_spike(squares[:size]) & (kinds == LINEAR)] = 0
+        return _Factors(values, squares, views)
+
+
+def _is_spike(squares: Singles) -> Mask:
+    """Whether a function d lies on few rows, (Σ d²)² / Σ d⁴. All its products then say the same."""
+    rows = squares.shape[1]
+    return rows**2 < min(FEWEST_CARRIERS, rows / 12) * np.vecdot(squares, squares)
+
+
+@lru_cache(maxsize=64)
+def _interaction_views(
+    statistic: Interaction,
+    count: int,
+    factors: tuple[tuple[int, int], ...],
+    pairs: tuple[tuple[int, int], ...],
+) -> Views:
+    """For `count` members, from the member and kind of each factor. The index and the pairs follow those."""
+    own: list[list[tuple[int, int]]] = [[] for _ in range(count)]
+    for place, (member, kind) in enumerate(factors):
+        own[member].append((place, kind))
+    views = [
+        (range(grade + 1), [place for place, kind in each if kind <= grade], share / count)
+        for each in own
+        for grade, share in zip((LINEAR, QUADRATIC, CURVED), statistic.members, strict=False)
+    ]
+    views += [(range(grade + 1), [len(factors)], share) for grade, share in enumerate(statistic.index)]
+    for place, pair in enumerate(pairs, len(factors) + 1):
+        share = statistic.triples / len(pairs) / 3
+        views += [(range(1), [place, *also], share) for also in (pair[:1], pair[1:], ())]
+    return Views.of(views, len(factors) + 1 + len(pairs))
 
 
 SHIFT = Marginal(LOCATION, (0.55, 0.085, 0.04, 0.02), extra=(0.1, 0.4))

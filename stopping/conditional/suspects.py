@@ -89,7 +89,7 @@ class Residual:
         basis = Basis.of(features, count)
         ranks = np.arange(len(basis.kinds)) - basis.starts[basis.owners]
         basis, ranks = basis.take(ranks < count), ranks[ranks < count]
-        residuals = self.span.residual(self.fit.model.metric.working(basis.values, None))
+        residuals = self.span.residual(self.fit.model.metric.working(basis.values, None).copy(), rough=True)
         stack = np.zeros((count, len(features.groups), features.rows), np.float32)
         stack[ranks, basis.owners] = orthonormalised(residuals, basis.owners)
         return stack

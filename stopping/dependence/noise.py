@@ -19,7 +19,6 @@ Neighbours = NDArray[
 ]  # ranks by rows: each row's first, second, ... neighbour; itself if it has none
 
 FEWEST_DOF = 5
-LANES = 8  # doubles in a processor's widest register
 CLEAR_EXCESS = 1.5  # standard errors by which clusters must vary too much before they alone are the evidence
 
 
@@ -80,34 +79,6 @@ class White:
 
     def refitted(self, residual: Array) -> "White":
         return self
-
-
-@compiled
-def _filtered(values: Array, parents: Neighbours, weights: Array) -> Array:
-    """Terms go `LANES` at a time, side by side in memory, so that each weight is fetched once for all."""
-    (count, n), out = values.shape, np.empty_like(values)
-    side_by_side, total = np.zeros((n, LANES)), np.empty(LANES)
-    for start in range(0, count, LANES):
-        width = min(LANES, count - start)
-        for i in range(n):
-            for t in range(width):
-                side_by_side[i, t] = values[start + t, i]
-        for i in range(n):
-            for t in range(LANES):
-                total[t] = weights[i, 0] * side_by_side[i, t]
-            for k in range(parents.shape[1]):
-                weight, parent = weights[i, k + 1], parents[i, k]
-                for t in range(LANES):
-                    total[t] += weight * side_by_side[parent, t]
-            for t in range(width):
-                out[start + t, i] = total[t]
-    return out
-
-
-def filtered(values: Array, parents: Neighbours, weights: Array) -> Array:
-    """weights[i, 0] · vᵢ + Σₖ weights[i, k + 1] · v[parents[i, k]], where both are rows by parents."""
-    flat = np.ascontiguousarray(values, float).reshape(-1, values.shape[-1])
-    return _filtered(flat, parents, weights).reshape(values.shape)
 
 
 @compiled

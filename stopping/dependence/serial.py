@@ -4,9 +4,10 @@ from functools import cached_property
 
 import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import NDArray
 
-from stopping.arrays import Array, Indices, group_sums, standardised
-from stopping.dependence.noise import Inflation, Neighbours, Sum, autocorrelated, filtered
+from stopping.arrays import Array, Indices, compiled, group_sums, stacked, standardised
+from stopping.dependence.noise import Inflation, Neighbours, Sum, autocorrelated
 
 MOST_LAGS = 12  # of the autoregression
 BARTLETT_LAGS = 40  # over which what it leaves is measured
@@ -90,6 +91,21 @@ class Timeline:
         return tuple(best.tolist())
 
 
+@compiled
+def _innovations(values: Array, ar: Array, rows: NDArray[np.uint32], places: NDArray[np.uint32]) -> Array:
+    out, series, left = np.empty_like(values), np.empty(len(rows)), np.empty(len(rows))
+    for t in range(len(values)):
+        for i, row in enumerate(rows):
+            series[i] = left[i] = values[t, row]
+        for lag in range(1, len(ar) + 1):
+            later, weight = left[lag:], ar[lag - 1]
+            for i in range(len(later)):
+                later[i] -= weight * series[i]
+        for i, place in enumerate(places):
+            out[t, i] = left[place]
+    return out
+
+
 @frozen(eq=False)
 class Serial:
     """vₜ − Σ arₖ vₜ₋ₖ is white. If `fixed`, the coefficients were given, and are not estimated again."""
@@ -101,12 +117,23 @@ class Serial:
     owner: int | None = None  # the column that holds the time
 
     @cached_property
+    def _padded(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        """The rows in order, with the first of each run repeated before it; and each row's place in that."""
+        order = self.timeline.order
+        repeats = 1 + len(self.ar) * (self.timeline.position[order] == 0)
+        places = (np.cumsum(repeats) - 1)[self.timeline.place]
+        return np.repeat(order, repeats).astype(np.uint32), places.astype(np.uint32)
+
+    @property
     def _filter(self) -> tuple[Neighbours, Array]:
+        """The same filter as the parents of each row, and the weights of it and them."""
         weights = np.tile(np.r_[1, -np.array(self.ar)], (len(self.timeline.order), 1))
-        return self.timeline.earlier(len(self.ar), padded=True).T.copy(), weights
+        return self.timeline.earlier(len(self.ar), padded=True).T, weights
 
     def whiten(self, values: Array) -> Array:
-        return filtered(values, *self._filter) if self.ar else values
+        if not self.ar:
+            return values
+        return _innovations(stacked(values), np.array(self.ar), *self._padded).reshape(values.shape)
 
     def dimensions(self, rows: int) -> int:
         return rows

@@ -9,8 +9,9 @@ from functools import cached_property
 
 import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import NDArray
 
-from stopping.arrays import Array, Indices, Mask, group_sums
+from stopping.arrays import Array, Indices, Mask, compiled, group_sums, stacked
 from stopping.dependence.noise import Inflation, Noise, Sum, White, clustered
 from stopping.dependence.serial import Serial
 from stopping.dependence.spatial import Spatial
@@ -18,6 +19,15 @@ from stopping.dependence.spatial import Spatial
 LASTING = 0.9  # the sum of an autoregression's coefficients, beyond which time itself tells much of y
 WORTH_A_FILTER = 1.5  # m · ratio. Below it a filter gains little power, and the variance alone does the work.
 CONSTANT = 1e-9  # the share of its variance that a value which is constant within groups has there
+
+
+@compiled
+def _shifted(values: Array, offsets: Array, labels: NDArray[np.uint32]) -> Array:
+    out = np.empty_like(values)
+    for t in range(len(values)):
+        for i, label in enumerate(labels):
+            out[t, i] = values[t, i] + offsets[t, label]
+    return out
 
 
 @frozen(eq=False)
@@ -39,7 +49,13 @@ class Partition:
         return group_sums(values, self.labels) / self.sizes
 
     def within(self, values: Array) -> Array:
-        return values - self.means(values).take(self.labels, axis=-1)
+        return self.shifted(values, -self.means(values))
+
+    def shifted(self, values: Array, offsets: Array) -> Array:
+        """With the offset of its group added to each value."""
+        return _shifted(stacked(values), stacked(offsets), self.labels.astype(np.uint32)).reshape(
+            values.shape
+        )
 
     def mean_squares(self, values: Array) -> tuple[Array, Array]:
         """Those between and within groups, of the one-way analysis of variance."""
@@ -91,13 +107,13 @@ class Shared:
     own_slopes: bool = True
 
     def whiten(self, values: Array) -> Array:
-        labels, sizes = self.groups.labels, self.groups.sizes
-        values = self.within.whiten(values)
+        sizes, values = self.groups.sizes, self.within.whiten(values)
         means = self.groups.means(values)
         if self.flat:
-            return (self.between.whiten(means) * np.sqrt(sizes.mean() / sizes)).take(labels, axis=-1)
-        return values + (self.between.whiten(means) / np.sqrt(1 + sizes * self.ratio) - means).take(
-            labels, axis=-1
+            offsets = self.between.whiten(means) * np.sqrt(sizes.mean() / sizes)
+            return self.groups.shifted(np.zeros_like(values), offsets)
+        return self.groups.shifted(
+            values, self.between.whiten(means) / np.sqrt(1 + sizes * self.ratio) - means
         )
 
     def dimensions(self, rows: int) -> int:
@@ -127,10 +143,7 @@ class Shared:
         share = min(np.sum((apart * roots) ** 2) / (total.direction @ total.direction + 1e-300), 1)
         size = total.errors @ total.errors + 1e-300
         errors_share = min(np.sum((offsets * roots) ** 2) / size, 1)
-        terms = total.span.terms
-        if self.groups not in terms.memo:
-            terms.memo[self.groups] = self.groups.means(terms.head)
-        means = np.concatenate([terms.memo[self.groups], self.groups.means(terms.tail)])
+        means = total.span.terms.derived(self.groups, self.groups.means)  # type: ignore[arg-type]
         leverage = np.sum((total.span.mixing @ (means * roots)) ** 2)
         outer = max(len(roots) - leverage - share * total.df, 0.5) if errors_share > CONSTANT else 0.5
         inner = max(total.spare - outer, 0.5)

@@ -9,9 +9,10 @@ from itertools import product
 
 import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import NDArray
 
-from stopping.arrays import Array, Indices
-from stopping.dependence.noise import Inflation, Neighbours, Sum, autocorrelated, autocorrelations, filtered
+from stopping.arrays import Array, Indices, compiled, stacked
+from stopping.dependence.noise import Inflation, Neighbours, Sum, autocorrelated, autocorrelations
 
 PARENTS = 12
 NEIGHBOURS = 24  # over which what the filter leaves is measured
@@ -105,6 +106,22 @@ class Map:
         return int(cost.argmin())
 
 
+@compiled
+def _filtered(values: Array, parents: NDArray[np.uint32], weights: Array) -> Array:
+    """weights[i, 0] · vᵢ + Σₖ weights[i, k + 1] · v[parents[i, k]], for four vectors at a time."""
+    out, last = np.empty((len(values) + 3, values.shape[1]), values.dtype), len(values) - 1
+    for t in range(0, len(values), 4):
+        a, b, c, d = values[t], values[min(t + 1, last)], values[min(t + 2, last)], values[min(t + 3, last)]
+        for i in range(len(a)):
+            weight = weights[i, 0]
+            w, x, y, z = weight * a[i], weight * b[i], weight * c[i], weight * d[i]
+            for k in range(PARENTS):
+                weight, j = weights[i, k + 1], parents[i, k]
+                w, x, y, z = w + weight * a[j], x + weight * b[j], y + weight * c[j], z + weight * d[j]
+            out[t, i], out[t + 1, i], out[t + 2, i], out[t + 3, i] = w, x, y, z
+    return out[: len(values)]
+
+
 @frozen(eq=False)
 class Spatial:
     """A field on a map, with one of `COVARIANCES`, or without any correlation if that is None."""
@@ -114,12 +131,16 @@ class Spatial:
     owners: tuple[int, ...] = ()  # the columns that hold the coordinates
 
     @cached_property
-    def _filter(self) -> tuple[Neighbours, Array]:
+    def _filter(self) -> tuple[NDArray[np.uint32], Array]:
         weights = self.map.kriging(np.arange(len(self.map.points)), [COVARIANCES[self.covariance or 0]])[0]
-        return self.map.parents.T.copy(), (weights / np.sqrt(np.mean(np.sum(weights**2, axis=0)))).T.copy()
+        return np.ascontiguousarray(self.map.parents.T, np.uint32), (
+            weights / np.sqrt(np.mean(np.sum(weights**2, axis=0)))
+        ).T.copy()
 
     def whiten(self, values: Array) -> Array:
-        return values if self.covariance is None else filtered(values, *self._filter)
+        if self.covariance is None:
+            return values
+        return _filtered(stacked(values), *self._filter).reshape(values.shape)
 
     def dimensions(self, rows: int) -> int:
         return rows

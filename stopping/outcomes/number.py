@@ -5,8 +5,6 @@ Its residual r is divided by its local spread and ranked, to u in (0, 1). The sc
 Neyman's "Smooth test for goodness of fit". Ranks make them safe against outliers and heavy tails.
 """
 
-from operator import itemgetter
-
 import numpy as np
 from attrs import evolve, field, frozen
 from scipy.special import ndtri
@@ -24,6 +22,7 @@ STRAY_ROWS = 8  # rarer values count as one class
 MOSTLY_ONE_VALUE = 0.8  # whether a row departs from so common a value is tested as a yes/no outcome too
 SAME_SCALE = 0.99  # a target that correlates more with its normal scores is fitted as it is
 TELLING_TERMS = 8
+JUDGED_ROWS = 3000  # at least, on which two scales are compared
 SURE = 12.0  # a squared t statistic that chance seldom gives to any of a few dozen terms
 LEAST_SPREAD = 0.4  # of the mean spread: a fitted spread near 0 would blow up a few rows
 EXACT = 1e-12  # the share of variance left by a fit that is exact but for rounding
@@ -112,15 +111,17 @@ class Continuous:
         if self.values is self.plain or not len(setting.basis.values):
             return self.values, setting.adjust(start)
 
-        def judged(target: Array, model: Model) -> tuple[float, Array, Model]:
-            white = model.working(target)
-            agreement = normal_scores(white - model.residual) @ normal_scores(white) / len(target)
-            return (1 - agreement**2) * np.exp(4 * model.span.rank / len(target)), target, model
+        def cost(fit: tuple[Array, Model]) -> float:
+            target, model = fit
+            white, some = model.working(target), slice(None, None, max(len(target) // JUDGED_ROWS, 1))
+            agreement = np.mean(normal_scores((white - model.residual)[some]) * normal_scores(white[some]))
+            return float((1 - agreement**2) * np.exp(4 * model.span.rank / len(target)))
 
         fits = [(self.values, start), (self.plain, start.towards(start.working(self.plain)))]
         if len(setting.design) > TELLING_TERMS:  # the linear fits are then enough to choose by
-            fits = [min((judged(*fit) for fit in fits), key=itemgetter(0))[1:]]
-        return min((judged(target, setting.adjust(model)) for target, model in fits), key=itemgetter(0))[1:]
+            target, model = min(fits, key=cost)
+            return target, setting.adjust(model)
+        return min(((target, setting.adjust(model)) for target, model in fits), key=cost)
 
 
 def _levelled_quantiles(residual: Array, basis: Basis) -> Array:

@@ -14,6 +14,7 @@ from attrs import evolve, field, frozen
 from stopping.arrays import Array, Indices, Singles, compiled, mean_square, standardised, strongest
 from stopping.regression.basis import CURVED, CYCLES, GAPS, LINEAR, QUADRATIC, Basis
 from stopping.regression.model import Metric, Model
+from stopping.regression.products import inner
 
 LEAST_PENALTY = 5.0
 SEARCHED = 3  # degrees of freedom that a term costs when it was picked for its fit, as in MARS
@@ -85,7 +86,7 @@ class Dictionary:
     def _singles(self) -> tuple[Singles, Singles]:
         """Filtered for the screen, which takes the rows' scale to be even; and their sums of squares."""
         values = self.basis.values
-        values = self.metric.working(values, None).astype(np.float32) if self.metric.filters else values
+        values = self.metric.working(values, None) if self.metric.filters else values  # type: ignore[assignment]
         return values, np.vecdot(values, values) + 1e-6 * values.shape[1]
 
     @cached_property
@@ -94,10 +95,14 @@ class Dictionary:
         ranks = np.arange(len(basis.kinds)) - np.searchsorted(basis.owners, basis.owners)
         priority = _PRIORITY[basis.kinds] - ranks / 3  # the rarer levels of a category come late
         order = np.argsort(-priority, kind="stable")[:PARTNERS]
-        parents = basis.values[order[: max(PARENTS, int((priority[order] == _PRIORITY[LINEAR]).sum()))]]
-        filtered = self._singles[0][order]
+        parents = max(PARENTS, int((priority[order] == _PRIORITY[LINEAR]).sum()))
+        partners = basis.values[order]
+        filtered = self._singles[0][order] if self.metric.filters else partners
         squares = filtered**2
-        return _Products(parents, basis.values[order], filtered, squares, parents**2 @ squares.T)
+        sizes = inner(
+            partners[:parents] ** 2 if self.metric.filters else squares[:parents], squares, rough=True
+        )
+        return _Products(partners[:parents], partners[:0], partners, filtered, squares, sizes)
 
     def __call__(self, model: Model) -> Model:
         """`model` with the terms that pay their penalty."""
@@ -108,6 +113,7 @@ class Dictionary:
         most = start + int(min(model.spare / 3, MOST_TERMS))
         (singles, sizes), products = self._singles, self._products if self.products else None
         least = AUXILIARY_SHARE * metric.dimensions if model.auxiliary else 0
+        adopted = singles[:0]
         for _ in range(self.rounds):
             left = float(model.residual @ model.residual)
             if left < 1e-13 * n or len(model.design) >= most:
@@ -118,24 +124,30 @@ class Dictionary:
             chance = PROMISING * design_effect * float(pull @ pull) / max(metric.dimensions, 1)
             merits = (singles @ pull) ** 2 / sizes
             best = strongest(merits, POOL)
-            pool = [self.basis.values[best[merits[best] > chance * max(self.penalty, least)]]]
-            prices = [self.penalty]
+            best = best[merits[best] > chance * max(self.penalty, least)]
+            counts, prices = [len(best)], [self.penalty]
+            links, pairs = singles[:0], []
             if products is not None:
-                pool += [
+                products = products.adopting(adopted)
+                links, pairs = (
                     link_functions(model.index),
                     products.best(pull, chance * max(products.penalty, least)),
-                ]
+                )
+                counts += [len(links), len(pairs)]
                 prices += [max(self.penalty, 2 * LEAST_PENALTY), max(self.penalty, products.penalty)]
-            terms = np.concatenate(pool)
+            terms, plain = np.empty((sum(counts), n), np.float32), len(best) + len(links)
+            terms[: len(best)], terms[len(best) : plain] = self.basis.values[best], links
+            for pair, product in zip(pairs, terms[plain:], strict=True):
+                np.multiply(*pair, out=product)
             working = model.working(terms)
-            overlap, gram = model.span.coordinates(working), working @ working.T
-            penalties = design_effect * np.repeat(np.maximum(prices, least), [len(part) for part in pool])
+            overlap, gram = model.span.coordinates(working, rough=True), inner(working, working, rough=True)
+            penalties = design_effect * np.repeat(np.maximum(prices, least), counts)
             if model.moments is not None:  # any term that singles out a few rare events looks good
-                sandwich = working**2 @ model.residual**2 / (gram.diagonal() + 1e-300)
+                sandwich = inner(model.residual**2, working**2) / (gram.diagonal() + 1e-300)
                 penalties *= np.sqrt(np.maximum(sandwich / design_effect, 1))
             taken = _forward(
                 gram - overlap @ overlap.T,
-                working @ model.residual,
+                inner(model.residual, working),
                 1e-6 * gram.diagonal() + 1e-9,
                 penalties,
                 left if model.moments is None else -1.0,
@@ -143,11 +155,11 @@ class Dictionary:
             )[: most - len(model.design)]
             if not len(taken):
                 break
-            before, model = left, model.extended(terms[taken], working[taken], overlap[taken])
+            chosen = terms[taken]
+            before, model = left, model.extended(chosen, chosen if working is terms else working[taken])
             if model.moments is None and model.residual @ model.residual > (1 - LEAST_PROGRESS) * before:
                 break
-            if products is not None:
-                products = products.adopting(terms[taken[taken >= len(terms) - len(pool[-1])]])
+            adopted = chosen[taken >= plain]
         return model
 
 
@@ -155,25 +167,35 @@ class Dictionary:
 class _Products:
     """Screens all products of a parent and a partner against a residual, by one matrix product."""
 
-    parents: Singles
+    parents: Singles  # the first partners
+    adopted: Singles  # further parents
     partners: Singles
     filtered: Singles  # the partners
     squares: Singles  # of those
-    sizes: Singles  # the sum of squares of each product
+    sizes: Array  # the sum of squares of each product
 
     @property
     def penalty(self) -> float:
         return 2 * np.log(self.sizes.size + 1)
 
-    def best(self, pull: Singles, least: float) -> Singles:
-        merits = ((self.parents * pull) @ self.filtered.T) ** 2 / (self.sizes + 1e-4 * len(pull))
-        best = strongest(merits, POOL)
-        left, right = np.unravel_index(best[merits.flat[best] > least], merits.shape)
-        return self.parents[left] * self.partners[right]
+    def best(self, pull: Singles, least: float) -> list[tuple[Singles, Singles]]:
+        """The two factors of each of the most promising products."""
+        sums = [
+            inner(each * pull, self.filtered, rough=True)
+            for each in (self.parents, self.adopted)
+            if len(each)
+        ]
+        merits = np.concatenate(sums) ** 2 / (self.sizes + 1e-4 * len(pull))
+        best, count = strongest(merits, POOL), len(self.parents)
+        places = (divmod(place, merits.shape[1]) for place in best[merits.flat[best] > least].tolist())
+        pairs = dict.fromkeys((j, i) if j < i < count else (i, j) for i, j in places)
+        return [
+            (self.parents[i] if i < count else self.adopted[i - count], self.partners[j]) for i, j in pairs
+        ]
 
     def adopting(self, products: Singles) -> "_Products":
         """With chosen products as parents too."""
         if not len(products):
             return self
-        sizes = np.concatenate([self.sizes, products**2 @ self.squares.T])
-        return evolve(self, parents=np.concatenate([self.parents, products]), sizes=sizes)
+        sizes = np.concatenate([self.sizes, inner(products**2, self.squares, rough=True)])
+        return evolve(self, adopted=np.concatenate([self.adopted, products]), sizes=sizes)

@@ -10,7 +10,8 @@ from collections.abc import Callable
 import numpy as np
 from attrs import evolve, frozen
 
-from stopping.arrays import Array, Indices, Mask, Singles, compiled, mean_square
+from stopping.arrays import Array, Indices, Mask, compiled, mean_square
+from stopping.regression.products import Floats, inner
 from stopping.regression.span import Span, Terms
 
 Moments = Callable[[Array, Array | None], tuple[Array, Array]]  # (index, weights) -> y − μ, and v
@@ -80,9 +81,8 @@ class Metric:
             return values
         flat = np.array(values, float, order="C").reshape(-1, n := values.shape[-1])
         sweeps = SWEEPS if len(self.absorbed) > 1 else 1
-        return _absorbed(flat, self.absorbed, np.ones(n) if scale is None else scale, sweeps).reshape(
-            values.shape
-        )
+        left = _absorbed(flat, self.absorbed, np.ones(n) if scale is None else scale, sweeps)
+        return left.reshape(values.shape).astype(values.dtype, copy=False)
 
     def filter(self, values: Array, scale: Array | None) -> Array:
         """F, of values that have been multiplied by `scale`."""
@@ -90,8 +90,9 @@ class Metric:
         values = values if self.whiten is None else self.whiten(values)
         return values if self.used is None else values * self.used
 
-    def working(self, terms: Array | Singles, scale: Array | None) -> Array:
-        return self.filter(np.asarray(terms, float) if scale is None else terms * scale, scale)
+    def working(self, terms: Floats, scale: Array | None) -> Array:
+        """In the precision of `terms`."""
+        return self.filter(terms if scale is None else terms * scale.astype(terms.dtype), scale)  # type: ignore[arg-type]
 
 
 @frozen(eq=False)
@@ -119,40 +120,50 @@ class Model:
     auxiliary: bool = False
 
     @classmethod
-    def linear(cls, y: Array, design: Array, metric: Metric) -> "Model":
+    def linear(cls, y: Array, design: Floats, metric: Metric) -> "Model":
         """Generalised least squares."""
-        scale = None if metric.weights is None else np.sqrt(metric.weights)
-        empty = cls(metric, Terms.of(design), scale, Span.of(metric.working(design, scale)), y, np.empty(0))
+        scale, terms = (
+            None if metric.weights is None else np.sqrt(metric.weights),
+            np.asarray(design, np.float32),
+        )
+        empty = cls(metric, Terms.of(terms), scale, Span.of(metric.working(terms, scale)), y, np.empty(0))
         return empty.towards(empty.working(y))
 
     @classmethod
-    def likelihood(cls, moments: Moments, design: Array, metric: Metric, start: Array) -> "Model":
-        """Newton's method from the coefficients `start`. Stopping early keeps a separated fit finite."""
+    def likelihood(
+        cls, moments: Moments, design: Floats, metric: Metric, start: Array, span: Span | None = None
+    ) -> "Model":
+        """Newton's method from the coefficients `start`, whose `span` may be known.
+
+        Stopping early keeps a separated fit finite.
+        """
+        terms = Terms.of(design := np.asarray(design, np.float32))
         coefficients, weights = np.r_[start, np.zeros(len(design) - len(start))], metric.weights
-        index, weight = coefficients @ design, 1.0 if weights is None else weights
+        index, weight = terms.combined(coefficients), 1.0 if weights is None else weights
         residual, variance = moments(index, weights)
         for remaining in reversed(range(NEWTON_STEPS)):
             root = np.sqrt(variance * weight)
-            pearson, span = residual * root / variance, Span.of(design * root)
+            pearson = residual * root / variance
+            if span is None or remaining < NEWTON_STEPS - 1:
+                span = Span.of(design * root.astype(np.float32))
             coordinates = span.coordinates(pearson)
             if (rise := coordinates @ coordinates) < CONVERGED or not remaining:
                 break
             step = coordinates @ span.mixing
-            change = step @ design
-            for length in 0.5 ** np.arange(
-                HALVINGS
-            ):  # until the likelihood is not falling steeply at the end
+            change = terms.combined(step)
+            for length in 0.5 ** np.arange(HALVINGS):  # until the likelihood ends without a steep fall
                 residual, variance = moments(index + length * change, weights)
                 if (residual * weight) @ change > -rise / 2:
                     break
             coefficients, index = coefficients + length * step, index + length * change
+        assert span is not None
         if metric.filters:
             span, white = Span.of(metric.working(design, root)), metric.filter(pearson, root)
             dispersion = (
                 (white @ white + 1e-300) / max(metric.dimensions, 1) / (mean_square(pearson) + 1e-300)
             )
             pearson = white / np.sqrt(dispersion)
-        return cls(metric, Terms.of(design), root, span, span.residual(pearson), coefficients, moments)
+        return cls(metric, terms, root, span, span.residual(pearson), coefficients, moments)
 
     @property
     def index(self) -> Array:
@@ -164,29 +175,29 @@ class Model:
         """The residual degrees of freedom."""
         return self.metric.dimensions - self.span.rank
 
-    def working(self, terms: Array | Singles) -> Array:
+    def working(self, terms: Floats) -> Array:
         return self.metric.working(terms, self.scale)
 
     def towards(self, target: Array, *, auxiliary: bool = False) -> "Model":
         """The linear model of another working vector on the same working terms."""
         coefficients = self.span.coefficients(target)
-        residual = target - self.span.terms.combined(coefficients)
+        residual = self.span.terms.combined(-coefficients, np.array(target, float))
         if residual @ residual < 1e-6 * (target @ target):  # what is left may be rounding
             residual = self.span.residual(residual)
         return Model(self.metric, self.design, self.scale, self.span, residual, coefficients, None, auxiliary)
 
-    def extended(
-        self, terms: Array | Singles, working: Array | None = None, overlap: Array | None = None
-    ) -> "Model":
-        """Refitted with more terms, whose working form and its coordinates may be known."""
-        design = self.design.joined(terms)
-        if self.moments is not None:
+    def extended(self, terms: Floats, working: Floats | None = None) -> "Model":
+        """Refitted with more terms, whose working form may be known."""
+        design = self.design.joined(terms := np.asarray(terms, np.float32))
+        if self.moments is not None and self.metric.filters:
             return Model.likelihood(self.moments, design.whole(), self.metric, self.coefficients)
         working = self.working(terms) if working is None else working
-        span, size = self.span.extended(working, overlap), len(self.coefficients)
+        span, size = self.span.extended(working), len(self.coefficients)
+        if self.moments is not None:
+            return Model.likelihood(self.moments, design.whole(), self.metric, self.coefficients, span)
         new = span.mixing[self.span.rank :]  # the residual has no coordinate along the others
-        change = new[:, size:] @ (working @ self.residual) @ new
-        residual = self.residual - span.terms.combined(change)
+        change = new[:, size:] @ inner(self.residual, working) @ new
+        residual = span.terms.combined(-change, self.residual.copy())
         change[:size] += self.coefficients
         return evolve(self, design=design, span=span, residual=residual, coefficients=change)
 

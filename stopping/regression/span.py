@@ -1,11 +1,13 @@
 """Least squares by cross-products: the span of some terms, which can grow."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from attrs import field, frozen
+from attrs import frozen
 
 from stopping.arrays import Array, Singles, compiled
+from stopping.regression.products import Floats, accumulate, inner
 
 COLLINEAR = 1e-9  # a term adds nothing if the others leave less than this share of its sum of squares
 
@@ -34,36 +36,46 @@ def _inverse_cholesky(gram: Array, floors: Array) -> Array:
 
 @frozen(eq=False)
 class Terms:
-    """Terms by rows, W. All that grow from them share the long `head`, and only the `tail` is copied."""
+    """Terms by rows, W, in the pieces by which they grew. Those that grow from them share the pieces."""
 
-    head: Array
-    tail: Array
-    memo: dict[object, Array] = field(factory=dict)  # what others have derived from the head
+    pieces: tuple[Floats, ...]
+    _memos: tuple[dict[object, Array], ...]
 
     @classmethod
-    def of(cls, terms: Array) -> "Terms":
-        return cls(terms, terms[:0])
+    def of(cls, terms: Floats) -> "Terms":
+        return cls((terms,), ({},))
 
     def __len__(self) -> int:
-        return len(self.head) + len(self.tail)
+        return sum(map(len, self.pieces))
 
-    def joined(self, more: Array | Singles) -> "Terms":
-        return Terms(self.head, np.concatenate([self.tail, more]), self.memo)
+    @property
+    def rows(self) -> int:
+        return self.pieces[0].shape[1]
 
-    def whole(self) -> Array:
-        return np.concatenate([self.head, self.tail]) if len(self.tail) else self.head
+    def joined(self, more: Floats) -> "Terms":
+        return Terms((*self.pieces, more), (*self._memos, {}))
 
-    def products(self, values: Array) -> Array:
+    def whole(self) -> Floats:
+        return np.concatenate(self.pieces) if len(self.pieces) > 1 else self.pieces[0]
+
+    def derived(self, key: object, function: Callable[[Floats], Array]) -> Array:
+        """A function of each term, which is computed once for all who share its piece."""
+        for piece, memo in zip(self.pieces, self._memos, strict=True):
+            if key not in memo:
+                memo[key] = function(piece)
+        return np.concatenate([memo[key] for memo in self._memos])
+
+    def products(self, values: Floats, *, rough: bool = False) -> Array:
         """W v."""
-        first = values @ self.head.T
-        return np.concatenate([first, values @ self.tail.T], axis=-1) if len(self.tail) else first
+        return np.concatenate([inner(values, piece, rough=rough) for piece in self.pieces], axis=-1)
 
-    def combined(self, coefficients: Array) -> Array:
-        """Wᵀ b."""
-        total = coefficients[..., : len(self.head)] @ self.head
-        if len(self.tail):
-            total += coefficients[..., len(self.head) :] @ self.tail
-        return total
+    def combined(self, coefficients: Array, onto: Floats | None = None) -> Array:
+        """Wᵀ b; or `onto`, with that added in place."""
+        total, start = np.zeros(self.rows) if onto is None else onto, 0
+        for piece in self.pieces:
+            accumulate(coefficients[..., start : start + len(piece)], piece, total)
+            start += len(piece)
+        return total  # type: ignore[return-value]
 
 
 @frozen(eq=False)
@@ -74,8 +86,8 @@ class Span:
     mixing: Array
 
     @classmethod
-    def of(cls, terms: Array) -> "Span":
-        gram = terms @ terms.T
+    def of(cls, terms: Floats) -> "Span":
+        gram = inner(terms, terms)
         return cls(Terms.of(terms), _mixing(gram, gram, terms.shape[1]))
 
     @property
@@ -84,30 +96,31 @@ class Span:
 
     @cached_property
     def orthonormal(self) -> Singles:
-        """Q after all, for projections in single precision, which M would blur."""
-        return self.terms.combined(self.mixing).astype(np.float32)
+        """Q after all, for projecting very many vectors."""
+        return self.terms.combined(self.mixing, np.zeros((self.rank, self.terms.rows))).astype(np.float32)
 
     def head(self, size: int) -> "Span":
         """The span of the first `size` terms."""
-        terms = self.terms.head if size <= len(self.terms.head) else self.terms.whole()
+        first = self.terms.pieces[0]
+        terms = first if size <= len(first) else self.terms.whole()
         return Span(Terms.of(terms[:size]), self.mixing[~self.mixing[:, size:].any(axis=1), :size])
 
-    def coordinates(self, values: Array) -> Array:
+    def coordinates(self, values: Floats, *, rough: bool = False) -> Array:
         """Q v."""
-        return self.terms.products(values) @ self.mixing.T
+        return self.terms.products(values, rough=rough) @ self.mixing.T
 
-    def coefficients(self, values: Array) -> Array:
+    def coefficients(self, values: Floats, *, rough: bool = False) -> Array:
         """(W Wᵀ)⁻¹ W v."""
-        return self.coordinates(values) @ self.mixing
+        return self.coordinates(values, rough=rough) @ self.mixing
 
-    def residual(self, values: Array) -> Array:
-        """v − Qᵀ Q v."""
-        fitted = self.terms.combined(self.coefficients(values))
-        return np.subtract(values, fitted, out=fitted)
+    def residual(self, values: Floats, *, rough: bool = False) -> Array:
+        """v − Qᵀ Q v. If `rough`, in single precision and in place."""
+        onto = values if rough else np.array(values, float, order="C")
+        return self.terms.combined(-self.coefficients(values, rough=rough), onto)
 
-    def extended(self, more: Array, overlap: Array | None = None) -> "Span":
-        """With more terms, whose coordinates may be known, by one block step of Cholesky's factorisation."""
-        overlap, gram = self.coordinates(more) if overlap is None else overlap, more @ more.T
+    def extended(self, more: Floats) -> "Span":
+        """With more terms, by one block step of Cholesky's factorisation."""
+        overlap, gram = self.coordinates(more), inner(more, more)
         inverse = _mixing(gram - overlap @ overlap.T, gram, more.shape[1])
         rank, size = self.mixing.shape
         mixing = np.zeros((rank + len(inverse), size + len(more)))
@@ -118,5 +131,5 @@ class Span:
 
 def _mixing(left: Array, gram: Array, rows: int) -> Array:
     """M for terms with these cross-products, of which `left` is what earlier terms leave."""
-    inverse = _inverse_cholesky(left, COLLINEAR * gram.diagonal() + 1e-13 * rows)
+    inverse = _inverse_cholesky(np.ascontiguousarray(left), COLLINEAR * gram.diagonal() + 1e-13 * rows)
     return inverse[inverse.diagonal() > 0]

@@ -96,7 +96,7 @@ def test_a_weighted_linear_model_is_that_of_statsmodels(design, rng):
     model = Model.linear(y, design[:2], Metric(2000, weights)).extended(design[2:])
     expected = sm.WLS(y, design.T, weights).fit()
     assert model.coefficients == pytest.approx(expected.params)
-    assert model.residual == pytest.approx(expected.wresid)
+    assert model.residual == pytest.approx(expected.wresid, abs=1e-5)
     assert model.spare == expected.df_resid
 
 
