@@ -1,19 +1,19 @@
 """`select`: from a table to a result."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from functools import partial
 from typing import Unpack
 
 import numpy as np
-from attrs import astuple
+from attrs import astuple, evolve
 
 from germane.arguments import Columns, Groups, Name
 from germane.explain import Explanation, explanation, with_teams
+from germane.large.opening import for_the_whole, opened
 from germane.methods import Ending, Method, method_for
 from germane.methods.names import Criterion, Search, Stop
-from germane.methods.rows import read
 from germane.result import Feature, Result, Step
 from germane.result.record import plain
 from germane.result.selection import in_words
@@ -26,6 +26,9 @@ from stopping import Rows
 
 _QUICK_CELLS = 20_000  # in a smaller table, no single call into compiled code takes long
 _PROBE_ROWS = 200
+_MOST_READERS = (
+    4  # threads that read a large table. Each holds a few batches, and the disk limits them anyway.
+)
 
 
 def select(
@@ -64,7 +67,9 @@ def select(
     holds the finished steps as its attribute `result`.
 
     Args:
-        X: An array, a sparse matrix, a list of rows, a dict of columns, or a pandas, polars or Arrow frame.
+        X: An array, a sparse matrix, a list of rows, a dict of columns, or a pandas, polars, Arrow or Dask
+            frame; or the path of a file, or of a folder of Parquet files. Large Parquet data and lazy frames
+            are read in blocks, and need not fit in memory.
         y: The target, or the name of its column in `X`: numbers, or classes as text, a factor or
             booleans. For several targets, a list of names, a frame or a 2-D array.
         event: Makes `y` a time to an event. True where that was seen, and false where the row was
@@ -106,14 +111,28 @@ def select(
     """
     options, method = TableOptions.among(locals()), method_for(locals())
     settings = Settings.of_run(options, seed, method.parts())
-    as_read, dependence = read(X, y, options, seed, sparse=method.takes_sparse)
+    runtime = partial(Runtime, method, threads=threads, executor=executor, progress=progress)
+    reader = Runtime(threads=min(runtime().threads, _MOST_READERS), progress=progress)
+    with opened(X, y, options, method, settings.seed, reader) as (data, rows):
+        return _select(method, data, rows, options, settings, checkpoint, runtime)
+
+
+def _select(
+    method: Method,
+    as_read: Data,
+    dependence: Rows,
+    options: TableOptions,
+    settings: Settings,
+    checkpoint: str | os.PathLike[str] | None,
+    runtime_with: Callable[..., Runtime],
+) -> Result:
     data = method.ready(as_read, settings.seed)
     steps: list[Step] = []
 
     def result(ending: Ending, *, complete: bool = True, **explained: Unpack[Explanation]) -> Result:
         return Result(
             target=data.target,
-            n_rows=len(data),
+            n_rows=data.n_rows,
             n_candidates=len(data.names),
             selected=with_teams(ending.selected, steps if ending.answers else ()),
             steps=tuple(steps),
@@ -121,7 +140,7 @@ def select(
             reason=ending.reason,
             complete=complete,
             remarks=(*data.notes, *ending.notes),
-            settings=Settings.of_run(options, seed, ending.parts) if ending.parts else settings,
+            settings=Settings.of_run(options, settings.seed, ending.parts) if ending.parts else settings,
             dependence=type(dependence).__name__.lower(),
             targets=data.targets,
             path=ending.path,
@@ -133,15 +152,14 @@ def select(
         return result(_cut_short(data, steps, error), complete=False), finished
 
     record = None if checkpoint is None else Checkpoint(checkpoint, _identity(data, method, settings))
-    runtime = Runtime(method, threads=threads, executor=executor, checkpoint=record, progress=progress)
-    with runtime, salvaging(salvage):
+    with runtime_with(checkpoint=record) as runtime, salvaging(salvage):
         ending = Ending((), "Every column was left out, for the reasons in the notes.")
         if data.names:
             ending = _follow(method.run(data, dependence, runtime, settings.seed), data, steps, runtime)
         rerun = partial(_select_again, method, data, runtime.threads, settings.seed)
-        inferred = rerun if options.row_kind == "auto" else None
+        inferred = rerun if options.row_kind == "auto" and not data.whole else None
         explained = explanation(ending, as_read, dependence, runtime, settings, inferred)
-        return method.finished(result(ending, **explained), data)
+        return method.finished(for_the_whole(result(ending, **explained), data), data)
 
 
 def _select_again(method: Method, data: Data, threads: int, seed: int, rows: Rows) -> list[Name]:
@@ -179,8 +197,11 @@ def _identity(data: Data, method: Method, settings: Settings) -> dict[str, objec
     outcomes = [part for each in data.outcomes for part in astuple(each, recurse=False)]  # type: ignore[arg-type]
     layout = data.groups, data.categorical, data.times, data.names, [each.kind for each in data.targets]
     arrays = digest(data.X, *data.sparse_arrays, *outcomes, data.weights, data.labels, layout)
+    arrays = digest(arrays, data.whole.checksum) if data.whole else arrays
     identity = {"data": arrays, **plain(settings)}
     if data.names and not is_ours(method):
         sample = data.take(np.arange(0, len(data), max(1, len(data) // _PROBE_ROWS)))
-        identity["what your criterion or test answers"] = [f"{answer:.9g}" for answer in method.probe(sample)]
+        identity["what your criterion or test answers"] = [
+            f"{answer:.9g}" for answer in method.probe(evolve(sample, whole=None))
+        ]
     return identity

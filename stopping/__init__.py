@@ -6,11 +6,15 @@ from stopping.checks import fraction, number, whole
 from stopping.conditional.adjustment import BasisRegression, Regressor
 from stopping.conditional.inclusion import inclusion
 from stopping.conditional.independence import ConditionalTest, conditional_test
+from stopping.conditional.layout import Block
 from stopping.conditional.location import for_prediction
+from stopping.conditional.reference import Reference
 from stopping.conditional.suspects import Scan
 from stopping.dependence.copies import original_rows
+from stopping.dependence.dealing import Dealer
 from stopping.dependence.recognition import infer_rows
 from stopping.dependence.rows import Grouped, Independent, Places, Rows, Series, layers
+from stopping.dependence.ties import Ties
 from stopping.effects.estimate import estimate_effects
 from stopping.effects.leaks import Leak, find_leak
 from stopping.effects.order import order_is_ambiguous
@@ -37,10 +41,12 @@ from stopping.trial import Trial
 __all__ = [
     "AllOf",
     "BasisRegression",
+    "Block",
     "Claim",
     "Classes",
     "ColumnEffect",
     "ConditionalTest",
+    "Dealer",
     "Effects",
     "FalseDiscovery",
     "FamilyWise",
@@ -56,6 +62,7 @@ __all__ = [
     "Outcome",
     "PermutationTest",
     "Places",
+    "Reference",
     "Regressor",
     "ResampledTTest",
     "Rising",
@@ -68,6 +75,7 @@ __all__ = [
     "SparseTest",
     "Surface",
     "Survival",
+    "Ties",
     "Trial",
     "Verdict",
     "ask",

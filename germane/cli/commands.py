@@ -97,6 +97,7 @@ def select(
     from germane.result.table import candidates_view
 
     write = writer_for(output) if output else None
+    job.leave_large_on_disk()
     with job.arguments(report, output, checkpoint) as arguments:
         method = method_for(locals() | {"criterion": _criterion(criterion, k)})
         try:
@@ -108,7 +109,7 @@ def select(
     job.deliver(result, report)
     if candidates and not job.json:
         print(f"\n{candidates_view(result).text()}")
-    for note in write(job.source, [*map(str, result.features), *job.roles()]) if write else ():
+    for note in write(job.contents, [*map(str, result.features), *job.roles()]) if write else ():
         tell(f"Note: {note}")
 
 

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,10 +21,13 @@ if TYPE_CHECKING:
 
     import pandas as pd
 
+    from germane.files.batches import Batches
     from germane.files.source import Source
     from germane.result.record import Record
 
 Columns = list[str] | None
+
+_SHOWN_CELLS = 2_000_000  # of a large table, from which a report draws its pictures
 
 
 def columns_option(text: str) -> object:
@@ -37,7 +40,11 @@ class Job:
     """The options common to the commands. They are declared here once, and `table_command` adds them."""
 
     file: Annotated[
-        str, Argument(metavar="FILE", help="Text, Excel, Parquet, Stata, SPSS or SAS; - for standard input.")
+        str,
+        Argument(
+            metavar="FILE",
+            help="Text, Excel, Parquet, Stata, SPSS or SAS; a Parquet folder; - for standard input.",
+        ),
     ]
     target: Annotated[
         list[str],
@@ -80,6 +87,23 @@ class Job:
     threads: Annotated[int | None, Option(help="The most threads to use.  [default: all cores]")] = None
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None
     _source: "Source | None" = field(default=None, init=False)
+    _batches: "Batches | None" = field(default=None, init=False)
+
+    def leave_large_on_disk(self) -> None:
+        """Of large Parquet data, read only the first rows as `source`, and hand on the whole as batches."""
+        from germane.files.batches import batches_of
+        from germane.files.source import Request, Source
+
+        batches = None if self.file == "-" or self.decimal else batches_of(self.file)
+        if batches is not None and batches.is_large:
+            batches.check_size()
+            first = next(batches.frames(batches.names)).iloc[:1].copy()
+            self._batches, self._source = batches, Source.of(first, Request(self.target[0].strip()))
+
+    @property
+    def contents(self) -> "Source | Batches":
+        """All the rows of the file."""
+        return self._batches or self.source
 
     @property
     def source(self) -> "Source":
@@ -123,12 +147,14 @@ class Job:
         name, _, value = self.event.rpartition("=")
         return self._spelled([name.rstrip("=")])[0], value.strip()
 
-    def _frame(self) -> "pd.DataFrame":
+    def _table(self) -> "pd.DataFrame | Batches":
         from germane.table.target import where_equal
 
         (name, value), frame = self._event(), self.source.frame
         if name is None or value is None:
-            return frame
+            return self._batches or frame
+        if self._batches:
+            return self._batches.changed(name, partial(_where_equal_if_ever, name=name, value=value))
         return frame.assign(**{name: where_equal(frame, name, value)})
 
     def _na(self) -> list[str]:
@@ -164,12 +190,12 @@ class Job:
         """The data, and how to read its columns."""
         from germane.table.inputs import as_table
 
-        frame, exclude = self._frame(), self.names(self.exclude)
+        frame, exclude = self.source.frame, self.names(self.exclude)
         if self.columns:
             wanted = set(as_table(frame).locate_all(self.names(self.columns) + self.names(self.coordinates)))
             exclude += [name for position, name in enumerate(frame.columns) if position not in wanted]
         return {
-            "X": frame,
+            "X": self._table(),
             "y": self.targets,
             "event": self._event()[0],
             "weights": self.weights,
@@ -191,8 +217,20 @@ class Job:
             from germane.files.writing import replacing
             from germane.report import page
 
+            table = self._table()
+            shown = table.spread(_SHOWN_CELLS // len(table.names)) if self._batches else table
             with replacing(report) as draft:
-                draft.write_text(page(result, self._frame(), self.targets), encoding="utf-8")
+                draft.write_text(page(result, shown, self.targets), encoding="utf-8")
+
+
+def _where_equal_if_ever(frame: "pd.DataFrame", name: str, value: str) -> object:
+    """One batch may well be without an event."""
+    from germane.table.target import where_equal
+
+    try:
+        return where_equal(frame[[name]], name, value)
+    except ValueError:
+        return frame[name].isna().map({True: float("nan"), False: 0.0})
 
 
 def table_command(command: Callable[..., None]) -> Callable[..., None]:

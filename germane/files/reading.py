@@ -16,9 +16,10 @@ from typing import IO
 
 from pandas.io.common import get_handle
 
+from germane.files.batches import from_parquet
 from germane.files.delimited import Opener, read_delimited
 from germane.files.source import NOT_A_TABLE, Request, Source
-from germane.files.typed import read_labelled, read_parquet
+from germane.files.typed import PARQUET_START, read_labelled, read_parquet
 from germane.files.workbook import read_workbook
 
 _START = 4096  # bytes that tell the format
@@ -43,7 +44,9 @@ def read(
     encoding: str = "utf-8",
     header: bool | None = None,
 ) -> Source:
-    """The table in `file`, or on standard input for "-". Its first bytes tell the format.
+    """The table in `file`, in a folder of Parquet files, or on standard input for "-".
+
+    The first bytes of a file tell its format.
 
     Args:
         header: Whether a row names the columns. By default, one must be seen to.
@@ -51,6 +54,8 @@ def read(
     request = Request(target.strip(), sheet, decimal, encoding, header)  # names in a header are stripped too
     name = "standard input" if file == "-" else repr(file)
     try:
+        if file != "-" and Path(file).is_dir():
+            return Source.of(from_parquet(Path(file)).whole(), request)
         return _read(_opener(file), Path(file), request)
     except UnicodeError:
         raise ValueError(
@@ -65,7 +70,7 @@ def _read(opener: Opener, path: Path, request: Request) -> Source:
     with opener() as stream:
         start = stream.read(_START)
         stream.seek(0)
-        if start.startswith(b"PAR1"):
+        if start.startswith(PARQUET_START):
             return read_parquet(stream, request)
         if start.startswith(b"PK\x03\x04"):
             return read_workbook(stream, request)

@@ -2,7 +2,8 @@
 
 from base64 import b64decode
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -13,36 +14,63 @@ from germane.extras import require
 from germane.files.source import Request, Source
 from germane.table.inputs import check_size
 
+PARQUET_START = b"PAR1"
+_DASK_INDEX = "__null_dask_index__"  # the name under which Dask saves an index that has none
+
+Factors = Mapping[str, bool]  # some columns of factors, and whether each is ordered
+
 
 def read_parquet(stream: IO[bytes], request: Request) -> Source:
     """The table in a Parquet file."""
-    arrow, parquet = require("pyarrow", "io"), require("pyarrow.parquet", "io")
-    try:
-        file = parquet.ParquetFile(stream)
+    with naming_damage():
+        file = require("pyarrow.parquet", "io").ParquetFile(stream)
         check_size(file.metadata.num_rows, len(file.schema_arrow))
-        table = _with_dictionaries(arrow, file.read(), file.metadata.metadata or {})
-        frame = table.to_pandas(types_mapper=partial(_exact_integers, arrow))
-    except arrow.ArrowException:
-        raise ValueError("The Parquet file is damaged or incomplete.") from None
-    if any(frame.index.names):  # pandas saved a named index, which is data like any column
+        return Source.of(as_frame(file.read(), factors_in(file)), request)
+
+
+@contextmanager
+def naming_damage(path: str | None = None) -> Iterator[None]:
+    """Say plainly what Arrow's errors in reading a Parquet file mean."""
+    try:
+        yield
+    except (require("pyarrow", "io").ArrowException, OSError) as error:
+        if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            raise
+        raise ValueError(
+            f"The Parquet file {f'{path!r} ' if path else ''}is damaged or incomplete."
+        ) from None
+
+
+def factors_in(file: Any) -> Factors:
+    """Arrow restores only categories of text. The schema that it was given, and stored, names the others."""
+    arrow, metadata = require("pyarrow", "io"), file.metadata.metadata or {}
+    if b"ARROW:schema" not in metadata:
+        return {}
+    stored = arrow.ipc.read_schema(arrow.py_buffer(b64decode(metadata[b"ARROW:schema"])))
+    return {field.name: field.type.ordered for field in stored if arrow.types.is_dictionary(field.type)}
+
+
+def as_frame(table: Any, factors: Factors, *, compact: bool = False) -> pd.DataFrame:
+    """An Arrow table as a frame. If `compact`, dates and decimal fractions become numpy's, not objects."""
+    arrow = require("pyarrow", "io")
+    for j, field in enumerate(table.schema):
+        if field.name in factors and not arrow.types.is_dictionary(field.type):
+            cells = table.column(j).to_pandas(integer_object_nulls=True)
+            table = table.set_column(
+                j, field.name, arrow.array(pd.Categorical(cells, ordered=factors[field.name]))
+            )
+        elif compact and arrow.types.is_decimal(field.type) and field.type.scale > 0:
+            table = table.set_column(j, field.name, table.column(j).cast(arrow.float64()))
+    options = {"date_as_object": False, "use_threads": False, "split_blocks": True} if compact else {}
+    frame = table.to_pandas(types_mapper=partial(_exact_integers, arrow), **options)
+    if any(name not in (None, "", _DASK_INDEX) for name in frame.index.names):  # data like any column
         frame = frame.reset_index(allow_duplicates=True)
-    return Source.of(frame.set_axis([*map(_flat, frame.columns)], axis=1).reset_index(drop=True), request)
+    return frame.set_axis([*map(_flat, frame.columns)], axis=1).reset_index(drop=True)
 
 
 def _flat(label: object) -> str:
     """A name that can be typed. The levels of a label are joined, as in price_mean."""
     return "_".join(filter(None, map(str, label))) if isinstance(label, tuple) else str(label)
-
-
-def _with_dictionaries(arrow: Any, table: Any, metadata: Mapping[bytes, bytes]) -> Any:
-    """Arrow restores only categories of text. The schema that it was given, and stored, names the others."""
-    if b"ARROW:schema" not in metadata:
-        return table
-    for j, field in enumerate(arrow.ipc.read_schema(arrow.py_buffer(b64decode(metadata[b"ARROW:schema"])))):
-        if arrow.types.is_dictionary(field.type) and not arrow.types.is_dictionary(table.field(j).type):
-            factor = pd.Categorical(table.column(j).to_pylist(), ordered=field.type.ordered)
-            table = table.set_column(j, field.name, arrow.array(factor))
-    return table
 
 
 def _exact_integers(arrow: Any, kind: Any) -> Any:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -12,12 +13,15 @@ import numpy as np
 import pandas as pd
 
 from germane.extras import require
-from germane.files.source import Source
+from germane.files.batches import Batches
+from germane.files.source import Request, Source
+from germane.files.typed import as_frame
 from germane.table import spelling
 from germane.wording import counted
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _EXCEL_ROWS = 1_048_575
+_BATCH_ROWS = 250_000
 
 
 def check_destinations(paths: Sequence[Path], file: str) -> None:
@@ -37,6 +41,8 @@ def check_destinations(paths: Sequence[Path], file: str) -> None:
 
 def _is_input(path: Path, file: str) -> bool:
     with suppress(OSError):
+        if file != "-" and Path(file).is_dir():
+            return path.resolve().is_relative_to(Path(file).resolve())
         return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()) if file == "-" else os.stat(file))
     return False
 
@@ -54,7 +60,7 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def writer_for(path: Path) -> Callable[[Source, list[str]], list[str]]:
+def writer_for(path: Path) -> Callable[[Source | Batches, list[str]], list[str]]:
     """A function that writes columns to `path`, in the format of its suffix, and returns notes."""
     suffix = path.suffix.lower()
     writers = {".csv": _write_text, ".tsv": _write_text, ".xlsx": _write_workbook, ".parquet": _write_parquet}
@@ -63,23 +69,42 @@ def writer_for(path: Path) -> Callable[[Source, list[str]], list[str]]:
     if library := {".xlsx": "openpyxl", ".parquet": "pyarrow"}.get(suffix):
         require(library, "io")
 
-    def write(source: Source, names: list[str]) -> list[str]:
+    def write(source: Source | Batches, names: list[str]) -> list[str]:
         with replacing(path) as draft:
             return writers[suffix](source, names, draft)
 
     return write
 
 
-def _write_text(source: Source, names: list[str], path: Path) -> list[str]:
-    frame = source.text(names) if source.text else source.frame[names]
-    texts = [frame[name].unique() for name in names if source.frame[name].dtype.kind == "O"]
-    guarded = {text: f"'{text}" for cells in (names, *texts) for text in cells if _is_formula(text)}
-    if guarded:
-        frame = frame.astype(object).replace(guarded).rename(columns=guarded)
-    delimiter = "\t" if path.suffix.lower() == ".tsv" else ";" if source.delimiter == ";" else ","
-    frame.to_csv(path, sep=delimiter, index=False)
-    note = f"Put ' before {counted(len(guarded), 'text')} that a spreadsheet would run; .xlsx needs none."
-    return [note] if guarded else []
+def _stored(batches: Batches, names: list[str]) -> Iterator[Any]:
+    """Some columns as tables of Arrow. Where pandas has names of its own for them, those are taken."""
+    assert batches.stored is not None
+    for table in batches.stored(names, _BATCH_ROWS):
+        if table.column_names != names:
+            frame = as_frame(table, {})[names]
+            table = require("pyarrow", "io").Table.from_pandas(frame, preserve_index=False)
+        yield table.replace_schema_metadata()
+
+
+def _parts(source: Source | Batches, names: list[str]) -> Iterator[Source]:
+    if isinstance(source, Source):
+        return iter([source])
+    return (Source.of(as_frame(table, {}), Request(names[0])) for table in _stored(source, names))
+
+
+def _write_text(whole: Source | Batches, names: list[str], path: Path) -> list[str]:
+    formulas: set[str] = set()
+    for later, source in enumerate(_parts(whole, names)):
+        frame = source.text(names) if source.text else source.frame[names]
+        texts = [frame[name].unique() for name in names if source.frame[name].dtype.kind == "O"]
+        guarded = {text: f"'{text}" for cells in (names, *texts) for text in cells if _is_formula(text)}
+        if guarded:
+            frame = frame.astype(object).replace(guarded).rename(columns=guarded)
+        delimiter = "\t" if path.suffix.lower() == ".tsv" else ";" if source.delimiter == ";" else ","
+        frame.to_csv(path, sep=delimiter, index=False, header=not later, mode="a")
+        formulas.update(guarded)
+    note = f"Put ' before {counted(len(formulas), 'text')} that a spreadsheet would run; .xlsx needs none."
+    return [note] if formulas else []
 
 
 def _is_formula(cell: Any) -> bool:
@@ -111,22 +136,28 @@ def _exact(numbers: pd.Series, cells: pd.Series) -> pd.Series:
     return numbers
 
 
-def _write_parquet(source: Source, names: list[str], path: Path) -> list[str]:
+def _write_parquet(source: Source | Batches, names: list[str], path: Path) -> list[str]:
+    if isinstance(source, Batches):
+        first = next(tables := _stored(source, names))
+        with require("pyarrow.parquet", "io").ParquetWriter(path, first.schema) as file:
+            for table in chain([first], tables):
+                file.write_table(table.cast(first.schema))
+        return []
     frame = _typed(source, names)
     mixed = [name for name in names if pd.api.types.infer_dtype(frame[name]) in ("mixed", "mixed-integer")]
     frame.astype(dict.fromkeys(mixed, "string")).to_parquet(path, index=False)
     return []
 
 
-def _write_workbook(source: Source, names: list[str], path: Path) -> list[str]:
+def _write_workbook(source: Source | Batches, names: list[str], path: Path) -> list[str]:
     from openpyxl import Workbook
 
-    frame = _typed(source, names)
-    if len(frame) > _EXCEL_ROWS:
+    if (source.rows if isinstance(source, Batches) else len(source.frame)) > _EXCEL_ROWS:
         raise ValueError(f"A sheet holds at most {_EXCEL_ROWS:,} rows: write .csv or .parquet instead.")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("selection")
-    for row in (names, *frame.astype(object).itertuples(index=False)):
+    parts = (_typed(part, names).astype(object).itertuples(index=False) for part in _parts(source, names))
+    for row in chain([names], *parts):
         sheet.append([_excel_cell(sheet, value) for value in row])
     book.save(path)
     return []

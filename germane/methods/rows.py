@@ -49,7 +49,13 @@ def read(
     data = prepare(X, y, options, sparse=sparse)
     if options.row_kind == "independent":
         return data, stopping.Independent()
-    data = _without_copies(data)
+    data = without_copies(data)
+    rows, note = related(data, options)
+    return data.noted(note), rows
+
+
+def related(data: Data, options: TableOptions, *, counting: bool = True) -> tuple[stopping.Rows, Note]:
+    """How the rows relate, and a note that says so. Without `counting`, it gives no number of groups."""
     rows = stopping.infer_rows(
         data.X,
         data.y,
@@ -60,10 +66,10 @@ def read(
         labels=data.labels,
         series=options.row_kind == "series",
     )
-    return data.noted(_note(rows, data, options)), rows
+    return rows, _note(rows, data, options, counting)
 
 
-def _without_copies(data: Data) -> Data:
+def without_copies(data: Data) -> Data:
     """Rows that differ in a label, a weight or any target are no copies."""
     others = [data.labels, data.weights, *(outcome.values for outcome in data.outcomes[1:])]
     others += [data.y.event] if isinstance(data.y, stopping.Survival) else []
@@ -74,9 +80,12 @@ def _without_copies(data: Data) -> Data:
         return data
     if len(kept) < 3:
         raise ValueError(f"The table is copies of only {len(kept)} rows, which is too few to select from.")
+    return data.take(kept).noted(copies_note(copies))
+
+
+def copies_note(copies: int) -> Note:
     rows = "1 row repeats" if copies == 1 else f"{copies} rows repeat"
-    note = Note("copied_rows", f"{rows} an earlier row; each distinct row was counted once.")
-    return data.take(kept).noted(note)
+    return Note("copied_rows", f"{rows} an earlier row; each distinct row was counted once.")
 
 
 def _numbers(data: Data) -> dict[int, list[str]]:
@@ -107,8 +116,8 @@ def _coordinates(data: Data) -> Subset:
     return ()
 
 
-def _note(rows: stopping.Rows, data: Data, options: TableOptions) -> Note:
-    ties = list(_ties(rows, data, "the rows", labelled=data.labels is not None))
+def _note(rows: stopping.Rows, data: Data, options: TableOptions, counting: bool) -> Note:
+    ties = list(_ties(rows, data, "the rows", counting, labelled=data.labels is not None))
     if not ties:
         return Note("rows", _INDEPENDENT[getattr(rows, "order", None)])
     text = f"The rows were taken as {' and '.join(words for words, _ in ties)}"
@@ -120,19 +129,17 @@ def _note(rows: stopping.Rows, data: Data, options: TableOptions) -> Note:
 
 
 def _ties(
-    rows: stopping.Rows, data: Data, what: str, *, labelled: bool = False
+    rows: stopping.Rows, data: Data, what: str, counting: bool, *, labelled: bool = False
 ) -> Iterator[tuple[str, Subset]]:
     """Each way in which the rows are tied, in words, with the columns that show it."""
     names = data.column_names
     if isinstance(rows, stopping.Grouped):
         columns = rows.columns if rows.owner is None else (rows.owner,)
         shown = f"with equal {listed([names[j] for j in columns], most=3)}" if columns else "of equal targets"
-        yield (
-            f"{counted(int(rows.labels.max()) + 1, 'group')} {'by their labels' if labelled else shown}",
-            columns,
-        )
-        yield from _ties(rows.within, data, what)
-        yield from _ties(rows.between, data, "the groups")
+        groups = counted(int(rows.labels.max()) + 1, "group") if counting else "groups"
+        yield f"{groups} {'by their labels' if labelled else shown}", columns
+        yield from _ties(rows.within, data, what, counting)
+        yield from _ties(rows.between, data, "the groups", counting)
     elif isinstance(rows, stopping.Series):
         columns = () if rows.column is None or rows.clock is None else (rows.column,)
         order = f"in order of {names[columns[0]]!r}" if columns else "in the order of the table"

@@ -17,6 +17,7 @@ import stopping
 from germane.run.ahead import Ahead
 from germane.run.blas import one_blas_thread
 from germane.run.checkpoint import Checkpoint, digest
+from germane.run.cluster import cluster_behind
 from germane.run.progress import progress_for
 from germane.run.threads import Threads, awaited, is_ours, spread
 from germane.table.data import Subset, Values
@@ -52,10 +53,9 @@ class Runtime:
         checkpoint: Checkpoint | None = None,
         progress: bool | None = False,
     ) -> None:
-        if executor is not None and not isinstance(executor, Executor):
-            raise TypeError(
-                "executor must be a concurrent.futures.Executor; with Dask, client.get_executor()."
-            )
+        self._cluster = cluster_behind(executor)
+        if executor is not None and not self._cluster and not isinstance(executor, Executor):
+            raise TypeError("executor must be a concurrent.futures.Executor, or a Dask client.")
         self.threads = _cores() if threads is None else stopping.whole(threads, "threads", least=1)
         self.progress = progress_for(progress)
         self._executor, self._checkpoint = executor, checkpoint
@@ -70,6 +70,8 @@ class Runtime:
         for threads in (self._pool, self._ahead, self._second):
             self._exit.callback(threads.shutdown, wait=False)
         self._exit.callback(self.progress.close)
+        if self._cluster:
+            self._exit.callback(self._cluster.close)
         return self
 
     def __exit__(self, *error: Any) -> None:
@@ -81,7 +83,9 @@ class Runtime:
         tasks = iter(tasks)
         first = list(islice(tasks, 2))
         tasks = chain(first, tasks)
-        if self._executor is not None:
+        if self._cluster:
+            results = self._cluster.map(partial(_in_worker, function), tasks)
+        elif self._executor is not None:
             results = spread(self._executor, partial(_in_worker, function), tasks, _IN_FLIGHT)
         elif self._may_change_thread and self.threads > 1 and len(first) > 1:
             results = spread(self._pool, partial(self._on_pool, function), tasks, 2 * self.threads)

@@ -1,0 +1,1 @@
+"""Tables too large for memory. A sample is read as any table is, and the test runs on blocks on disk."""
