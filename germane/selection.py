@@ -99,7 +99,7 @@ def select(
         exclude: Columns to ignore.
         coordinates: Two or three columns that place a row on a map.
         threads: The most threads to use; by default, all cores.
-        executor: A `concurrent.futures.Executor` to spread the work over.
+        executor: A `concurrent.futures.Executor`, or a Dask client, to spread the work over.
         checkpoint: A file that records the work done, from which the same call resumes.
         progress: Whether to show progress; by default, for long runs in a terminal or notebook.
 

@@ -183,7 +183,7 @@ def _partitions(folder: Path) -> tuple[list[str], Any]:
     try:
         found = dataset.dataset(folder.absolute(), format="parquet", partitioning="hive")
     except arrow.ArrowException as error:
-        raise ValueError(f"A folder is read as Parquet files, but {str(folder)!r} is not: {error}") from None
+        raise ValueError(f"Cannot read {str(folder)!r} as a folder of Parquet files: {error}") from None
     if not found.files:
         raise ValueError(f"The folder {str(folder)!r} holds no Parquet files.")
     keys = [dataset.get_partition_keys(each.partition_expression) for each in found.get_fragments()]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -39,7 +39,7 @@ class Runtime:
         method: What will run. If any part of it is the user's own, tasks stay on the calling thread, unless
             the user has given an executor.
         threads: The most threads to use; None for all cores.
-        executor: Where to send tasks instead.
+        executor: Where to send tasks instead. It may be a Dask client.
         checkpoint: Where to keep answers.
         progress: Whether to show progress; None for long runs in a terminal or notebook.
     """
@@ -86,7 +86,10 @@ class Runtime:
         if self._cluster:
             results = self._cluster.map(partial(_in_worker, function), tasks)
         elif self._executor is not None:
-            results = spread(self._executor, partial(_in_worker, function), tasks, _IN_FLIGHT)
+            bundles = _sharing_a_block(tasks, self.threads)
+            results = chain.from_iterable(
+                spread(self._executor, partial(_each, function), bundles, _IN_FLIGHT)
+            )
         elif self._may_change_thread and self.threads > 1 and len(first) > 1:
             results = spread(self._pool, partial(self._on_pool, function), tasks, 2 * self.threads)
         else:
@@ -165,8 +168,11 @@ class Runtime:
 
     def _score_elsewhere(self, trial: stopping.Trial, base: Subset, additions: Sequence[Subset]) -> Values:
         batches = (additions[start : start + _BATCH] for start in range(0, len(additions), _BATCH))
-        tasks = (_cut_out(trial, base, batch) for batch in batches)
-        return np.concatenate([np.empty(0), *self.map(_score_batch, tasks)])
+        if self._cluster:  # whose workers keep the table
+            scores = self.map(partial(_cut_and_score, trial, base), batches)
+        else:
+            scores = self.map(_score_batch, (_cut_out(trial, base, batch) for batch in batches))
+        return np.concatenate([np.empty(0), *scores])
 
 
 class _Nested(Runtime):
@@ -200,6 +206,17 @@ def _in_worker(function: Callable[[Task], T], task: Task) -> T:
         return function(task)
 
 
+def _each(function: Callable[[Task], T], tasks: list[Task]) -> list[T]:
+    return [_in_worker(function, task) for task in tasks]
+
+
+def _sharing_a_block(tasks: Iterator[Task], parts: int) -> Iterator[list[Task]]:
+    """Successive tasks on one fit of one block in a few bundles, since each bundle carries the block."""
+    for _, alike in groupby(tasks, key=lambda task: getattr(task, "site", None) or object()):
+        size = -(-len(same := list(alike)) // parts)
+        yield from (same[start : start + size] for start in range(0, len(same), size))
+
+
 _Batch = tuple[stopping.Trial, Subset, list[Subset]]
 
 
@@ -214,3 +231,7 @@ def _cut_out(trial: stopping.Trial, base: Subset, additions: Sequence[Subset]) -
 def _score_batch(batch: _Batch) -> Values:
     trial, base, additions = batch
     return trial.bind(trial.X, trial.y, groups=trial.groups, categorical=trial.categorical)(base, additions)
+
+
+def _cut_and_score(trial: stopping.Trial, base: Subset, additions: Sequence[Subset]) -> Values:
+    return _score_batch(_cut_out(trial, base, additions))

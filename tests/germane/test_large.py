@@ -86,7 +86,9 @@ def test_a_messy_table_is_read_as_in_memory(saved):
     frame["day"] = (np.datetime64("2020-01-01") + rng.integers(0, 900, N)).astype(object)
     frame["price"] = [f"{value:,.2f}" for value in rng.lognormal(7, 1, N)]
     frame["count"] = pd.array(np.where(rng.random(N) < 0.1, None, rng.poisson(3, N)), "Int64")
-    frame["y"] += 2 * late + 0.3 * frame["count"].isna() + 1e-4 * frame.price.str.replace(",", "").astype(float)
+    frame["y"] += (
+        2 * late + 0.3 * frame["count"].isna() + 1e-4 * frame.price.str.replace(",", "").astype(float)
+    )
     frame = frame.assign(id=[f"row {i}" for i in range(N)], flat=1.0, flag=np.arange(N) == 777)
     frame.loc[[N - 9, N - 5], "b"] = -999
     frame.loc[rng.choice(N - 25, 300), "y"] = np.nan
@@ -160,7 +162,10 @@ def test_a_partitioned_folder_and_lazy_frames_agree(saved):
     lazy = dd.from_pandas(frame, npartitions=3)
     first = germane.select(lazy.drop(columns="y"), lazy.y)
     assert notes(first, "blocks") and set(first.features) == set(found.features)
-    for other in (pl.from_pandas(frame).lazy(), pytest.importorskip("pyarrow.dataset").dataset(pa.table(frame))):
+    for other in (
+        pl.from_pandas(frame).lazy(),
+        pytest.importorskip("pyarrow.dataset").dataset(pa.table(frame)),
+    ):
         assert germane.select(other, "y") == first
 
 
@@ -232,7 +237,14 @@ def test_the_command_line(saved, tmp_path, capsys, monkeypatch, output):
     frame, rng = table()
     frame = frame.assign(y=np.exp(frame.y), status=rng.choice(["dead", "alive"], N)).sort_values("status")
     arguments = ["select", str(saved(frame, index=False)), "-t", "y", "--event", "status=dead", "--json"]
-    arguments += ["--columns", "a,b", "--output", str(tmp_path / output), "--report", str(tmp_path / "r.html")]
+    arguments += [
+        "--columns",
+        "a,b",
+        "--output",
+        str(tmp_path / output),
+        "--report",
+        str(tmp_path / "r.html"),
+    ]
     assert run(arguments) == 0
     printed = capsys.readouterr()
     assert json.loads(printed.out)["features"] == ["a"] and "The tests used all 40,000 rows" in printed.err
@@ -245,6 +257,10 @@ def test_a_small_file_of_any_format_is_read_whole(tmp_path):
     frame.to_csv(tmp_path / "t.csv", index=False)
     frame.to_parquet(tmp_path / "t.parquet")
     expected = germane.select(frame, "y")
-    assert germane.select(tmp_path / "t.csv", "y") == germane.select(str(tmp_path / "t.parquet"), "y") == expected
+    assert (
+        germane.select(tmp_path / "t.csv", "y")
+        == germane.select(str(tmp_path / "t.parquet"), "y")
+        == expected
+    )
     with pytest.raises(ValueError, match="No such file"):
         germane.select(tmp_path / "none.parquet", "y")

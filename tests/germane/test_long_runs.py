@@ -9,9 +9,11 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import types
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -123,23 +125,56 @@ def test_the_command_line_runs_on_a_scheduler(client, tmp_path, capsys):
     assert on_cluster == capsys.readouterr().out
 
 
+@pytest.fixture(scope="module")
+def long_table():
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(50_000, 6))
+    return table, table[:, 0] + 0.03 * table[:, 1] + rng.normal(size=len(table))
+
+
 @posix_only
-def test_dask_survives_a_worker_killed_with_tasks_in_flight(client, after_first_step):
-    expected, executor, victims = germane.select(X, y), client.get_executor(), []
-    submit = executor.submit
+@pytest.mark.parametrize("moment", ["submit", "scatter"])
+def test_dask_survives_a_worker_killed_with_its_data(client, long_table, monkeypatch, moment):
+    expected, calls, original = germane.select(*long_table), count(), getattr(client, moment)
+    workers = client.run(os.getpid)
 
-    def submit_and_kill(*task):
-        future = submit(*task)
-        if victims:
-            os.kill(victims.pop(), signal.SIGKILL)
-        return future
+    def kill_once(*arguments, **options):
+        if next(calls) == 3:
+            os.kill(workers[options["workers"][0]], signal.SIGKILL)
+        return original(*arguments, **options)
 
-    executor.submit = submit_and_kill
-    workers = set(client.run(os.getpid).values())
-    after_first_step(lambda: victims.append(min(workers)))
-    assert germane.select(X, y, executor=executor) == expected
+    monkeypatch.setattr(client, moment, kill_once)
+    assert germane.select(*long_table, executor=client.get_executor()) == expected
     client.wait_for_workers(2)
-    assert set(client.run(os.getpid).values()) != workers
+    assert client.run(os.getpid) != workers
+
+
+def test_dask_sends_each_block_to_a_worker_once_and_takes_it_back(client, long_table, monkeypatch):
+    sent, tasks, scatter, submit = [], [], client.scatter, client.submit
+
+    def noting_data(parcel, **options):
+        if isinstance(parcel.value, stopping.Block):
+            sent.append((parcel.value.features.columns.line[0, :3].tobytes(), *options["workers"]))
+        return scatter(parcel, **options)
+
+    def noting_tasks(function, data, *parcels, **options):
+        tasks.append(len(data))
+        return submit(function, data, *parcels, **options)
+
+    monkeypatch.setattr(client, "scatter", noting_data)
+    monkeypatch.setattr(client, "submit", noting_tasks)
+    assert germane.select(*long_table, executor=client) == germane.select(*long_table)
+    assert len(set(sent)) == len(sent) >= 3 and len({worker for _, worker in sent}) == 2
+    assert len(tasks) > 2 * len(sent) and max(tasks) < long_table[0].nbytes / 20
+    deadline = time.monotonic() + 10
+    while any(client.has_what().values()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_an_error_on_a_dask_worker_is_raised_here(client):
+    with Runtime(executor=client) as runtime, pytest.raises(ZeroDivisionError):
+        list(runtime.map(lambda task: 1 / task, range(3)))
 
 
 def test_work_that_an_ended_run_left_behind_gives_up():
