@@ -165,9 +165,10 @@ class Stepwise(Method):
             "times": data.times,
         }
         if data.sparse is not None:
+            fixed = {"pilot_columns": data.X.shape[1]}  # so that no answer depends on the working set
 
             def dense_test(X: Values, groups: tuple[Subset, ...]) -> stopping.ConditionalTest:
-                return made(self.test, X, data.y, offered | {"groups": groups}, ())  # type: ignore[return-value]
+                return made(self.test, X, data.y, offered | {"groups": groups} | fixed, ())  # type: ignore[return-value]
 
             return stopping.SparseTest(dense_test, data.X, data.sparse, data.layout["groups"])
         needed = ["groups"] if len(data.groups) < data.X.shape[1] else []
