@@ -21,6 +21,7 @@ from stopping.sparse.sums import Moments, Probe, deviance, factors_of
 # The shares of a shift along the values, of each other shape, and of all interactions together.
 LINE, SHAPE, PRODUCTS = 1.0, 0.2, 0.2
 OTHER_SCORE = 0.2  # of those, for a score of spread or shape
+TIMED_JUMP = 2.0  # of a score that weights events by their time: the largest weight is about twice the usual
 BATCH = 32_768  # columns whose views are held at a time
 
 
@@ -46,7 +47,7 @@ def screened(blocks: Sequence[Functions], responses: Sequence[Sequence[Fit]]) ->
     for start in range(0, count, BATCH):
         places = np.arange(start, min(start + BATCH, count))
         batch = blocks if count <= BATCH else [block.take(places) for block in blocks]
-        each = (_views(batch, (Probe.of(fit, orders, lines) for fit in fits)) for fits in responses)
+        each = (_views(batch, (Probe.of(fit, orders, lines) for fit in fits), known) for fits in responses)
         for views in _alone_and_pooled(each, len(responses)):
             found = np.array(_evidence(views, rows, known=known))
             best[:, places] = np.where(found[1] <= best[1, places], found, best[:, places])
@@ -63,7 +64,7 @@ def _alone_and_pooled(responses: Iterator[_Views], count: int) -> Iterator[_View
         yield pooled
 
 
-def _views(blocks: Sequence[Functions], probes: Iterator[Probe]) -> _Views:
+def _views(blocks: Sequence[Functions], probes: Iterator[Probe], known: bool) -> _Views:
     """Of one response. The rank and the bend count together with the indicator, not alone."""
     kinds = [kind for kind in range(GAP + 1) if kind == VALUE or any(b.kinds[kind].nnz for b in blocks)]
     sums = (
@@ -71,7 +72,8 @@ def _views(blocks: Sequence[Functions], probes: Iterator[Probe]) -> _Views:
         for block, probe in zip(blocks, probes, strict=True)
     )
     orders, moments = reduce(lambda a, b: (a[0], list(map(Moments.plus, a[1], b[1]))), sums)
-    cells = dict(zip(kinds, map(_cells, moments), strict=True))
+    timed = slice(1, orders if known else 0)
+    cells = {kind: _cells(each, timed) for kind, each in zip(kinds, moments, strict=True)}
     scores = np.r_[1, np.full(orders - 1, OTHER_SCORE)]
     products = cells[VALUE].shape[2] - orders
     views, shares = [cells[VALUE]], [LINE * scores, np.full(products, PRODUCTS / max(products, 1))]
@@ -82,12 +84,14 @@ def _views(blocks: Sequence[Functions], probes: Iterator[Probe]) -> _Views:
     return _Views(*np.concatenate(views, axis=2), np.concatenate(shares))  # type: ignore[call-arg]
 
 
-def _cells(moments: Moments) -> Array:
-    """χ², its deviance and its degrees of freedom."""
+def _cells(moments: Moments, timed: slice) -> Array:
+    """χ², its deviance and its degrees of freedom. In the `timed` views an event may pull either way."""
     total, variance, second, third = (each.astype(float) for each in moments)
     live = (variance > 0) & (second > 0)
     slope = total * live / (variance + 1e-100)
-    return np.stack([slope * total, deviance(slope * total, slope * third / (second + 1e-100)), live])
+    lean = slope * third / (second + 1e-100)
+    lean[:, timed] = TIMED_JUMP * np.abs(lean[:, timed])
+    return np.stack([slope * total, deviance(slope * total, lean), live])
 
 
 def _evidence(views: _Views, rows: float, *, known: bool) -> Evidence:
