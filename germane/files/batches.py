@@ -155,7 +155,7 @@ def from_parquet(path: Path) -> Batches:
     spare_address_space(arrow)
     opened = partial(require("pyarrow.parquet", "io").ParquetFile, buffer_size=_BUFFER, pre_buffer=False)
     files, keys = _partitions(path) if path.is_dir() else ([str(path.absolute())], arrow.table({}))
-    schemas, factors, rows = [], {}, 0
+    schemas, factors, rows = [], dict[str, bool](), 0
     for file in files:
         with naming_damage(file), opened(file) as each:
             schemas.append(each.schema_arrow)

@@ -168,7 +168,7 @@ class Coder:
         if roles.weights is not None:
             unwanted.append((roles.weights == 0, "with a weight of 0"))
         if self._drops_gaps:
-            unwanted.append((np.isnan(self.features(table)).any(axis=1), "with a missing cell"))
+            unwanted.append((np.isnan(self.features(table)).sum(axis=1) > 0, "with a missing cell"))
         for rows, which in unwanted:
             left_out[which] = int(np.count_nonzero(rows & usable))
             usable &= ~rows

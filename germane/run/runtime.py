@@ -130,7 +130,7 @@ class Runtime:
         """`question`, which works on spare threads at what it is told to expect."""
         if self.threads == 1 or not self._may_change_thread:
             return question
-        return Ahead(question, partial(self._ahead.submit, self._on_pool, operator.call))
+        return Ahead(question, lambda work: self._ahead.submit(self._on_pool, operator.call, work))  # type: ignore[arg-type]
 
     def _tick(self) -> None:
         self._require_open()

@@ -16,7 +16,7 @@ from stopping.dependence.copies import _equal_pairs, _hashed
 from stopping.dependence.rows import Grouped, Independent, Series
 from stopping.dependence.ties import Ties
 
-Keys = NDArray[np.complex128]
+Keys = NDArray[np.complexfloating]
 
 SAMPLED_PER_BLOCK = 16  # keys. Blocks that are cut by so many differ in size by a quarter.
 FINEST = 3  # columns that must tell the rows apart; more would seem to, even if they were all alike
