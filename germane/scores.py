@@ -20,8 +20,10 @@ from germane.result.record import Record
 from germane.result.view import View
 from germane.run import Runtime
 from germane.table.data import Data, Values
+from germane.table.inputs import is_sparse
 from germane.table.options import TableOptions
 from germane.table.reading import prepare
+from germane.table.sparse import SMALL_CELLS
 from germane.wording import figure
 
 
@@ -75,7 +77,8 @@ def score_features(
 def score_func(criterion: str | Criterion = "mi") -> Callable[[ArrayLike, ArrayLike], Values]:
     """A criterion, or its name, as the `score_func` of scikit-learn's `SelectKBest`: one score a column.
 
-    The target may be numbers or, for mutual information and the delta test, classes.
+    The target may be numbers or, for mutual information and the delta test, classes. A sparse matrix is made
+    dense a few columns at a time.
 
     Examples:
         >>> X = np.random.default_rng(0).normal(size=(300, 3))
@@ -88,6 +91,16 @@ def score_func(criterion: str | Criterion = "mi") -> Callable[[ArrayLike, ArrayL
 def _score_columns(criterion: Criterion, X: ArrayLike, y: ArrayLike) -> Values:
     if np.asarray(y).dtype.kind not in "fiu" or hasattr(y, "cat"):
         y = for_criterion(criterion, _target_alone(y))
+    if not is_sparse(X):
+        return _alone(criterion, X, y)
+    matrix = X.tocsc()  # type: ignore[union-attr]
+    columns, step = matrix.shape[1], max(SMALL_CELLS // max(matrix.shape[0], 1), 1)
+    return np.concatenate(
+        [_alone(criterion, matrix[:, j : j + step].toarray(), y) for j in range(0, columns, step)]
+    )
+
+
+def _alone(criterion: Criterion, X: ArrayLike, y: ArrayLike) -> Values:
     return relevance.scorer(criterion, X, y)((), [(column,) for column in range(np.shape(X)[1])])
 
 

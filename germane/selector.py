@@ -16,6 +16,7 @@ from germane.methods.names import Criterion, Search, Stop
 from germane.run.checkpoint import OnePerRun
 from germane.selection import select
 from germane.table.inputs import as_narwhals
+from germane.table.sparse import omits_zeros
 from germane.wording import printable
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Selector(SelectorMixin, BaseEstimator):
     """Selects the columns that matter for the target. The arguments are those of `select`.
 
     `transform` returns those columns in the order of the table, with their values and gaps as they are.
-    A sparse matrix stays sparse.
+    A sparse matrix, or a frame of sparse columns, gives a sparse matrix.
 
     Attributes:
         result_: The `Result` of the last fit.
@@ -135,7 +136,10 @@ class Selector(SelectorMixin, BaseEstimator):
         validate_data(self, X if frame is None else _heading(frame), skip_check_array=True, reset=False)
         if frame is None:
             reduced = X.iloc[:, positions]  # type: ignore[attr-defined]
-            return np.array(reduced) if output == "default" else reduced
+            if output != "default":
+                return reduced
+            is_sparse = positions and all(map(omits_zeros, X.dtypes))  # type: ignore[attr-defined]
+            return reduced.sparse.to_coo().tocsr() if is_sparse else np.array(reduced)
         if not positions:
             return np.empty((len(frame), 0))
         reduced = frame[:, positions]

@@ -15,16 +15,25 @@ _MICROSECONDS = 1e6  # unlike nanoseconds, they reach the years 1 and 9999
 
 
 class Packed(TypedDict):
-    """An R vector: the bytes of its cells, and for text and factors the labels that these count from 1."""
+    """An R vector: the bytes of its cells, and for text and factors the labels that these count from 1.
+
+    A sparse vector has only its non-zero cells, with their `rows` from 1, and its `size`.
+    """
 
     kind: str
     cells: bytearray
     labels: NotRequired[str | list[str]]
+    rows: NotRequired[bytearray]
+    size: NotRequired[int]
 
 
 def column(packed: Packed) -> NDArray | pd.api.extensions.ExtensionArray:
     """The cells in the type that means the same in pandas, with NA as a gap."""
     kind, cells = packed["kind"], packed["cells"]
+    if kind == "sparse":
+        dense = np.zeros(packed["size"])
+        dense[np.frombuffer(packed["rows"], np.int32) - 1] = np.frombuffer(cells, np.float64)
+        return pd.arrays.SparseArray(dense, fill_value=0.0)
     if kind == "integer64":
         whole = np.frombuffer(cells, np.int64)
         return pd.arrays.IntegerArray(whole, whole == _NA_INTEGER64)

@@ -15,6 +15,9 @@ packed <- function(kind, cells, labels = character()) {
 }
 
 pack <- function(x, name = "A column") {
+  if (inherits(x, "germane_sparse")) {
+    return(c(packed("sparse", with_quiet_nan(x$values)), list(rows = writeBin(x$rows, raw()), size = x$size)))
+  }
   if (inherits(x, "integer64")) return(packed("integer64", as.vector(unclass(x))))
   if (inherits(x, c("Date", "POSIXt"))) return(packed("instant", with_quiet_nan(as.numeric(as.POSIXct(x)))))
   if (inherits(x, "difftime")) return(packed("duration", with_quiet_nan(as.numeric(x, units = "secs"))))

@@ -22,10 +22,13 @@ if TYPE_CHECKING:
 
 Mask = NDArray[np.bool_]
 
-MAX_DENSE_CELLS = 250_000_000  # of a sparse table, in the columns that cannot stay sparse
+# The cells of a sparse table that are made dense at most: for a caller that takes no sparse columns, and
+# otherwise in the columns that cannot stay sparse.
+MAX_UNASKED_CELLS, MAX_DENSE_CELLS = 50_000_000, 250_000_000
 _NEEDS_DENSE = (
     "X is sparse, and too large to be made dense unasked. Only select and Selector take it as it is, with "
-    "the built-in test and the goal 'needed' or 'related'. Use those, or pass a dense table: X.toarray()."
+    "the built-in test and the goal 'needed' or 'related'. Otherwise pass X.toarray(), or for a frame "
+    "X.sparse.to_dense()."
 )
 
 
@@ -119,7 +122,7 @@ def store_for(table: Table, columns: list[int], named: set[int], na: Codes, *, t
         return Store.empty(table.length, columns)
     staying = table.columns.plain(na).intersection(columns).difference(named)
     if not takes_sparse:
-        if len(staying) * table.length > sparse.SMALL_CELLS:
+        if len(staying) * table.length > MAX_UNASKED_CELLS:
             raise TypeError(_NEEDS_DENSE)
         staying = set()
     if (dense := len(columns) - len(staying)) * table.length > MAX_DENSE_CELLS:

@@ -81,6 +81,7 @@ split_up <- function(x) {
   if (is.data.frame(x) || (is.list(x) && !is.object(x))) return(as.list(x))
   if (length(dim(x)) < 2) return(list(x))
   if (length(dim(x)) > 2) refuse("An array of ", length(dim(x)), " dimensions is not a table.")
+  if (inherits(x, "dgCMatrix")) return(sparse_columns(x))
   if (isS4(x) || inherits(x, "Surv")) x <- unclass(as.matrix(x))
   stats::setNames(lapply(seq_len(ncol(x)), function(j) x[, j]), colnames(x))
 }

@@ -18,7 +18,8 @@ germane(x, \dots)
 \arguments{
 \item{formula}{The response and the candidates, such as \code{y ~ . - id}. See \sQuote{Formulas}.}
 \item{data}{A data frame, tibble, data table, list or matrix.}
-\item{x}{The candidates, in any of those forms. Columns without names are called \code{V1}, \code{V2} and so on.}
+\item{x}{The candidates, in any of those forms. A \code{dgCMatrix} stays sparse.
+  Columns without names are called \code{V1}, \code{V2} and so on.}
 \item{y}{The outcome: numbers, a factor, text, logicals, a \code{\link[survival]{Surv}} object, a matrix or data frame
   of several outcomes, or the names of columns of \code{x}, or the position of one.}
 \item{weights}{Sampling weights, or the name of their column, which is then no candidate. They are not counts: their scale

@@ -140,9 +140,9 @@ def _third_cumulants(fit: Fit, score: Score, scale: Array) -> Array:
 def deviance(chi2: Array, lean: Array) -> Array:
     """The squared saddlepoint root of a sum whose cumulants are those of a scaled Poisson count.
 
-    With u = `lean`, the sum times its typical jump, over its variance, that is z² · 2((1 + u) log(1 + u) − u) / u², as in
-    Bennett's "Probability inequalities for the sum of independent random variables". So one rare event in a
-    column of two non-zeros is no discovery. In the short tail, where u < 0, the normal one serves.
+    With u = `lean`, the sum times its typical jump, over its variance, that is z² · 2((1 + u) log(1 + u) − u)
+    / u², as in Bennett's "Probability inequalities for the sum of independent random variables". So one rare
+    event in a column of two non-zeros is no discovery. In the short tail, where u < 0, the normal one serves.
     """
     u = np.maximum(lean, 1e-3)
     return chi2 * 2 * ((1 + u) * np.log1p(u) - u) / u**2

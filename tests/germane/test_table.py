@@ -10,7 +10,6 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
-from scipy import sparse
 
 from germane.methods.gaps import filled
 from germane.table import reading
@@ -269,7 +268,6 @@ def test_a_target_of_true_and_false_is_one_and_zero():
         ([[1, 2], [3]], Y, {}, ValueError, "differ in length"),
         ("table.csv", Y, {}, TypeError, "not str"),
         (A, None, {}, TypeError, "not NoneType"),
-        (sparse.eye(N, 200_000), Y, {}, TypeError, "sparse"),
         (pd.DataFrame({"c": [[1]] * N}), Y, {}, TypeError, "'c' holds compound values"),
         ({"a": A}, Y, {"keep": "b"}, ValueError, "no column 'b'"),
         ({"a": A}, Y, {"keep": [3]}, ValueError, "positions run from 0 to 0"),

@@ -67,3 +67,15 @@ test_that("a matrix within a data frame offers each of its columns", {
 test_that("a column of lists is refused by name", {
   expect_error(germane(y ~ ., data.frame(y = y, nested = I(as.list(y)))), "'nested' is of type list", class = "germane_error")
 })
+
+test_that("a sparse matrix gives the answer of the dense one", {
+  skip_if_not_installed("Matrix")
+  x <- Matrix::rsparsematrix(600, 4000, 0.002)
+  x[1:40 * 15, 7] <- 1
+  x[3, 9] <- NA
+  outcome <- 3 * x[, 7] + rnorm(600)
+  expect_identical(germane(x, outcome, alpha = strict)$features, "V7")
+  few <- lapply(list(x[, 1:20], as.matrix(x[, 1:20])), germane, outcome, subset = 1:500)
+  expect_identical(few[[1]]$candidates, few[[2]]$candidates)
+  expect_identical(germane(y ~ ., data = list(y = outcome, x = x[, 1:20]), alpha = strict)$features, "x.7")
+})
