@@ -38,6 +38,7 @@ nav:
   - Reference:
       - results.md
       - tables.md
+      - sparse.md
       - outcomes.md
       - goals.md
       - criteria.md
