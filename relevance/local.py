@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from relevance.checks import enough_rows, known_scale, whole
 from relevance.criterion import INVARIANCES, Batch, Criterion, workers_for
-from relevance.kernels.fits import distances_from, local_fits
+from relevance.kernels.fits import distances_from, local_fits, local_fits_on_line
 from relevance.kernels.ranks import argsort
 from relevance.sample import Columns, Sample, Subset, standardised
 from relevance.workers import Workers
 
 DISTANCES = 2**16  # in a slice, so that they stay in the processor's cache
+POINTS = 512  # in a slice of one column, which holds no distances
 
 
 def _sizes(ks: Iterable[float] | float | None) -> tuple[int, ...] | None:
@@ -74,7 +75,7 @@ class NonlinearR2(Criterion):
 
 
 def _cost(rows: int, columns: int) -> float:
-    return rows * rows * (1e-8 + 2e-10 * (columns + 2) ** 2)
+    return rows * rows * (1e-8 + 2e-10 * (columns + 2) ** 2 if columns > 1 else 1e-9)
 
 
 def _scores(
@@ -91,6 +92,8 @@ def _curve(X: Columns, y: NDArray, ks: NDArray, workers: Workers, subset: Subset
     if not subset:
         return np.zeros(len(ks))
     columns, n = X.coordinates(subset), y.size
+    if len(columns) == 1:
+        return _on_line(columns[0], y.ravel(), ks, workers)
     table = np.ascontiguousarray(np.vstack([columns, y]).T)
 
     def sums(part: slice) -> NDArray[np.float64]:
@@ -98,3 +101,13 @@ def _curve(X: Columns, y: NDArray, ks: NDArray, workers: Workers, subset: Subset
         return local_fits(table, distances, argsort(distances), ks)
 
     return np.sum(workers.over(sums, n, _cost(n, len(columns)), max(1, DISTANCES // n)), axis=0) / n
+
+
+def _on_line(x: NDArray, y: NDArray, ks: NDArray, workers: Workers) -> NDArray[np.float64]:
+    order, n = np.argsort(x, kind="stable"), len(x)
+    x, y = np.asarray(x[order], np.float64), y[order]
+
+    def sums(part: slice) -> NDArray[np.float64]:
+        return local_fits_on_line(x, y, part.start, part.stop, ks)
+
+    return np.sum(workers.over(sums, n, _cost(n, 1), POINTS), axis=0) / n

@@ -262,12 +262,21 @@ def _from_series(series: Any) -> Any:
     is_too_long = series.dtype in (nw.Int128, nw.UInt128)  # for numpy
     if (series.dtype.is_integer() or series.dtype.is_float()) and not is_too_long:
         return series.to_numpy()
+    if series.dtype == nw.Boolean and not series.null_count():
+        return series.to_numpy()
+    if series.dtype in (nw.Date, nw.Datetime):
+        instants = series.cast(nw.Datetime("us")) if series.dtype == nw.Date else series
+        ticks = instants.dt.timestamp("us").fill_null(0).to_numpy().astype("datetime64[us]")
+        return np.where(series.is_null().to_numpy(), np.datetime64("NaT"), ticks)
     import pandas as pd
 
     if series.implementation.is_pyarrow() and series.dtype == nw.Categorical:
         return series.to_native().to_pandas()
     if series.dtype == nw.Enum:
         return pd.Series(pd.Categorical(series.to_list(), series.dtype.categories, ordered=True))
+    if series.dtype == nw.String:  # equal cells share one object, which takes an eighth of the memory
+        codes, texts = pd.factorize(np.array(series.to_list(), object))
+        return pd.Series(np.append(texts, None)[codes], dtype=object)  # type: ignore[arg-type]
     return pd.Series(series.to_list(), dtype="category" if series.dtype == nw.Categorical else object)
 
 

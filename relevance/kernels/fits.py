@@ -87,3 +87,53 @@ def local_fits(table: NDArray, distances: NDArray, orders: NDArray, ks: NDArray)
                 taken += 1
             sums[i] += _adjusted_r2(gram, work)
     return sums
+
+
+@helper
+def _add_stretch(gram: NDArray, x: NDArray, y: NDArray, start: int, stop: int, origin: int) -> None:
+    sx = sy = sxx = sxy = syy = 0.0
+    for i in range(start, stop):
+        u, v = x[np.uint64(i)] - x[origin], y[np.uint64(i)] - y[origin]
+        sx, sy, sxx, sxy, syy = sx + u, sy + v, sxx + u * u, sxy + u * v, syy + v * v
+    gram[0, 0] += stop - start
+    gram[1, 0], gram[1, 1] = gram[1, 0] + sx, gram[1, 1] + sxx
+    gram[2, 0], gram[2, 1], gram[2, 2] = gram[2, 0] + sy, gram[2, 1] + sxy, gram[2, 2] + syy
+
+
+@helper
+def _gap(x: NDArray, point: int, other: int) -> float:
+    return (x[other] - x[point]) ** 2 if 0 <= other < len(x) else np.inf
+
+
+@kernel
+def local_fits_on_line(x: NDArray, y: NDArray, first: int, stop: int, ks: NDArray) -> NDArray:
+    """`local_fits` of some points, for one column `x` in rising order.
+
+    A neighbourhood is then a stretch of rows, which slides along with its point, so no distances are sorted.
+    """
+    sums, starts = np.zeros(len(ks)), np.maximum(first - ks, 0)
+    gram, work = np.empty((3, 3)), np.empty((3, 3))
+    for point in range(first, stop):
+        origin = point - 1 if _gap(x, point, point - 1) <= _gap(x, point, point + 1) else point + 1
+        low, high = point, point + 1  # the rows taken, and the point itself
+        gram.fill(0)
+        for i, k in enumerate(ks):
+            start = max(starts[i], point - k)
+            while start < point and _gap(x, point, start + k + 1) < _gap(x, point, start):
+                start += 1
+            starts[i] = start
+            limit = max(_gap(x, point, start), _gap(x, point, start + k))
+            left, right = min(start, low), max(start + k + 1, high)
+            while limit < np.inf:
+                while _gap(x, point, left - 1) <= limit * (1 + TIE):
+                    left -= 1
+                while _gap(x, point, right) <= limit * (1 + TIE):
+                    right += 1
+                _add_stretch(gram, x, y, left, low, origin)
+                _add_stretch(gram, x, y, high, right, origin)
+                low, high = left, right
+                if gram[1, 1] > 0:
+                    break
+                limit = min(_gap(x, point, left - 1), _gap(x, point, right))
+            sums[i] += _adjusted_r2(gram, work)
+    return sums

@@ -128,3 +128,11 @@ def test_noise_variance_in_a_large_plane_equals_a_k_d_tree():
     X, y = rng.normal(size=(5003, 2)), rng.normal(size=5003)
     nearest = KDTree(X).query(X, [2])[1][:, 0]
     assert noise_variance(X, y, scale=None) == pytest.approx(np.mean((y - y[nearest]) ** 2) / 2, rel=1e-12)
+
+
+@pytest.mark.parametrize("digits", [0, 1, 8])
+def test_one_column_is_fitted_as_it_is_beside_its_copy(rng, digits):
+    """One column needs no sorted distances; more than one slice of points is covered."""
+    x = np.maximum(rng.normal(size=700), -0.5).round(digits)
+    y = (x**2 + rng.normal(size=700)).round(digits)
+    assert NonlinearR2().curve(x, y) == pytest.approx(NonlinearR2().curve(np.c_[x, x], y), abs=1e-9)
