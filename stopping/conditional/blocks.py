@@ -60,7 +60,9 @@ class Along(NamedTuple):
         values = model.span.residual(score.values)
         total, information = float(values @ direction), float(direction @ direction) + 1e-300
         errors, spare = values - total / information * direction, max(model.spare - df, 1)
-        dispersion = 1.0 if score.known else max(float(errors @ errors), 1e-14 * spare) / spare
+        cumulants = _cumulants(score, direction)
+        implied = max(2 * cumulants[0] / TILTS[0] ** 2 / information, 1)  # a variance of 1 may be an average
+        dispersion = implied if score.known else max(float(errors @ errors), 1e-14 * spare) / spare
         factor, dof = fit.noise.inflation(Sum(errors, direction, model.span, df, spare))
         independent = isinstance(fit.noise, White)
         if model.metric.weights is not None:
@@ -78,7 +80,7 @@ class Along(NamedTuple):
             variance**2 / (KNOWN if score.known and independent else dof),
             float(values @ values),
             model.spare,
-            _cumulants(score, direction),
+            cumulants,
         )
 
 

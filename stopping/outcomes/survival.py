@@ -9,7 +9,7 @@ Therneau, "Proportional hazards tests and diagnostics based on weighted residual
 from functools import partial
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from stopping.arrays import Array, Indices
 from stopping.outcomes.protocol import LOCATION, SPREAD, Part, Score, Setting, finite_column, least_variance
@@ -91,7 +91,18 @@ class Hazard:
             risk @ np.cumsum(lateness**2 * steps)[self.ranks] / expected.sum()
         )  # ∫ lateness² dΛ, on average
         change = model.span.residual(model.working(trend / expected)) / np.sqrt(variance + 1e-300)
-        return model, {LOCATION: level, SPREAD: evolve(level, values=change)}
+        sides = []
+        for sign in (-1, 1):  # an early event pulls the sum down, and a late one up
+            size = np.maximum(sign * lateness, 0)
+            second, third = (risk * np.cumsum(size**k * steps)[self.ranks] + 1e-50 for k in (2, 3))
+            rate = np.maximum(second**3 / third**2, least_variance(model, expected))
+            sides.append((rate, sign * np.sqrt(second / np.maximum(expected, 1e-12) / (variance + 1e-50))))
+        return model, {LOCATION: level, SPREAD: Score(change, True, partial(_two_sided_cumulant, sides))}
+
+
+def _two_sided_cumulant(sides: list[tuple[Array, Array]], x: Array) -> Array:
+    """That of two counting processes, each with its rate and its signed standard deviation for each row."""
+    return np.sum([_cumulant(rate, x * deviation) for rate, deviation in sides], axis=0)
 
 
 def _cumulant(expected: Array, x: Array) -> Array:

@@ -18,6 +18,9 @@ Moments = Callable[[Array, Array | None], tuple[Array, Array]]  # (index, weight
 
 NEWTON_STEPS = 15
 CONVERGED = 0.2  # the χ² of a Newton step that is not worth taking: the projection makes up for it
+# Of any row's index, beyond half its size. A column of a few rare events asks for a step of hundreds, at the
+# end of which the likelihood is far lower, but too flat for its slope to show that.
+LONGEST_STEP = 4.0
 HALVINGS = 20  # of a step that overshoots
 SWEEPS = 30  # of alternating projections, for several wide categories
 
@@ -151,7 +154,10 @@ class Model:
                 break
             step = coordinates @ span.mixing
             change = terms.combined(step)
-            for length in 0.5 ** np.arange(HALVINGS):  # until the likelihood ends without a steep fall
+            longest = 1 / max(np.max(np.abs(change) / (LONGEST_STEP + np.abs(index) / 2)), 1)
+            for length in longest * 0.5 ** np.arange(
+                HALVINGS
+            ):  # until the likelihood falls no longer steeply
                 residual, variance = moments(index + length * change, weights)
                 if (residual * weight) @ change > -rise / 2:
                     break
