@@ -55,8 +55,8 @@ class Timing:
     peak: int
 
 
-def measure(job):
-    """Time a job, and find the most memory that it adds. A first run is the time only if the job is long."""
+def measure(job, once=False):
+    """Time a job, and find the most memory that it adds. A first run is the time if it is long, or `once`."""
     has_peak, before = _forget_earlier_jobs(), _resident()
     samples, done = [0], threading.Event()
 
@@ -74,7 +74,7 @@ def measure(job):
         done.set()
         watcher.join()
     peak = max(*samples, _own_peak() - before[os.getpid()] if has_peak else 0)
-    return Timing(first if first > 5 * PATIENCE else min(first, seconds(job)), peak)
+    return Timing(first if once or first > 5 * PATIENCE else min(first, seconds(job)), peak)
 
 
 @frozen

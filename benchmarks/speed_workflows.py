@@ -12,22 +12,21 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+import outcomes_problems
 import pandas as pd
 import peers
 from problems import PROBLEMS
+from scipy.sparse import random_array
 from speed_criteria import CORES, kraskov
-from speed_timing import Row, Timing, measure, seconds
+from speed_timing import Row, measure, seconds
 
 import germane
 from germane.methods.names import RULES, SEARCHES
 
 ONE_SECOND = 5000, 100  # rows and columns of a selection that takes about that long
-FROM_R = """
-germane <- reticulate::import("germane")
-table <- read.csv(commandArgs(TRUE)[1])
-X <- table[names(table) != "y"]
-cat(min(replicate(4, system.time(germane$select(X, table$y))[["elapsed"]])))
-"""
+SIZES, COLUMNS = (1000, 20_000), 20
+SPARSE_SIZES = (5000, 5000), (20_000, 50_000)
+FROM_R = "invisible(germane::germane(y ~ ., read.csv(commandArgs(TRUE)[1])))"
 
 
 def problem(n, p, name="friedman"):
@@ -103,23 +102,86 @@ def classic():
         yield Row(f"{search}, {stop}", ours, "the same on a k-d tree", theirs)
 
 
+def _at_both_sizes(jobs):
+    """A row for each job that `jobs(n)` names. The small table has warmed it up for the large one."""
+    for n in SIZES:
+        for name, job in jobs(n):
+            yield job if isinstance(job, str) else Row(f"{name}, n = {n:,}", measure(job, once=n > SIZES[0]))
+
+
+def outcomes():
+    """Each kind of outcome, with 30 correlated columns."""
+
+    def jobs(n):
+        for name, kind in ({"number": outcomes_problems.number} | outcomes_problems.KINDS).items():
+            X, y, _, _, arguments = outcomes_problems.problem(
+                kind, "curved", "plain", np.random.default_rng(0), n
+            )
+            yield name, partial(germane.select, X, y, **arguments)
+
+    return _at_both_sizes(jobs)
+
+
+def goals():
+    """Each goal, with 20 columns."""
+
+    def jobs(n):
+        select = partial(germane.select, *problem(n, COLUMNS))
+        yield from ((goal, partial(select, goal=goal)) for goal in ("needed", "related", "predict"))
+        yield "needed, `fdr=0.1`", partial(select, fdr=0.1)
+
+    return _at_both_sizes(jobs)
+
+
 def workflows():
-    """Workflows at n = 1,000 and p = 10, from Python and from the command line, which also starts Python."""
-    table = frame(1000, 10)
-    X, y = table.drop(columns="y"), table.y
-    jobs = {
-        "select": partial(germane.select, X, y),
-        "score": partial(germane.score_func("mi"), X, y),
-        "ifsmir": partial(germane.ifsmir, X, y),
-        "grid": partial(germane.reading_grid, X, y),
-        "validate": partial(germane.validate, X, y, {"selected": lambda X, y: germane.select(X, y).features}),
-    }
-    with tempfile.TemporaryDirectory() as folder:
+    """The papers' workflows, with 10 columns."""
+
+    def jobs(n):
+        X, y = problem(n, 10)
+        yield "`ifsmir`", partial(germane.ifsmir, X, y)
+        yield "`frequencies`", partial(germane.frequencies, X, y)
+        yield "`reading_grid`", partial(germane.reading_grid, X, y)
+        yield (
+            "`validate`",
+            partial(germane.validate, X, y, {"selected": lambda X, y: germane.select(X, y).features}),
+        )
+
+    return _at_both_sizes(jobs)
+
+
+def interfaces():
+    """Each interface, with 20 columns. The command line and R start Python, and read a CSV file."""
+
+    def jobs(n):
+        table = frame(n, COLUMNS)
+        X, y = table.drop(columns="y"), table.y
+        yield "`select`", partial(germane.select, X, y)
+        yield "`Selector().fit_transform`", partial(germane.Selector().fit_transform, X, y)
+        yield "`score_func`", partial(germane.score_func("mi"), X, y)
         table.to_csv(path := Path(folder, "table.csv"), index=False)
-        for name, job in jobs.items():
-            yield Row(f"{name}, Python", measure(job))
-            yield Row(f"`germane {name}`", measure(partial(command_line, name, path, "--target", "y")))
-    yield Row("frequencies, Python", measure(partial(germane.frequencies, X, y)))
+        yield "`germane select`", partial(command_line, "select", path, "--target", "y")
+        yield "`germane score`", partial(command_line, "score", path, "--target", "y")
+        from_r = partial(
+            run, "Rscript", "-e", FROM_R, path, R_LIBS=libraries, RETICULATE_PYTHON=sys.executable
+        )
+        yield "R", from_r if has_r else "R is not installed"
+
+    with tempfile.TemporaryDirectory() as folder:
+        libraries = os.pathsep.join(filter(None, [folder, os.environ.get("R_LIBS")]))
+        if has_r := shutil.which("Rscript"):
+            run("R", "CMD", "INSTALL", "-l", folder, Path(__file__).parents[1] / "r")
+        yield from _at_both_sizes(jobs)
+
+
+def sparse():
+    """Sparse matrices with 0.2% of non-zeros, of whose columns 10 matter."""
+    for n, p in SPARSE_SIZES:
+        rng, found = np.random.default_rng(0), []
+        X = random_array((n, p), density=0.002, format="csr", random_state=rng)
+        y = X[:, :10] @ np.full(10, 3.0) + rng.normal(size=n)
+        ours = measure(lambda: found.append(germane.select(X, y).features), once=n > SPARSE_SIZES[0][0])  # noqa: B023
+        true = sum(feature < 10 for feature in found[0])
+        yield Row(f"n = {n:,}, p = {p:,}: {true} true and {len(found[0]) - true} false features", ours)
 
 
 def real():
@@ -145,28 +207,16 @@ def real():
             yield Row(f"`germane {name}` on {title}", measure(job))
 
 
-def _from_r(table, folder):
-    table.to_csv(path := Path(folder, "table.csv"), index=False)
-    (script := Path(folder, "time.R")).write_text(FROM_R)
-    times = []
-    whole = measure(
-        lambda: times.append(float(run("Rscript", script, path, RETICULATE_PYTHON=sys.executable)))
-    )
-    return Timing(min(times), whole.peak)
-
-
-def interfaces():
-    """One selection through each interface."""
+def executors():
+    """One selection with a checkpoint, and on other processes."""
     from distributed import Client
 
     table = frame(*ONE_SECOND)
-    job = partial(germane.select, X := table.drop(columns="y"), table.y)
+    job = partial(germane.select, table.drop(columns="y"), table.y)
     plain = measure(job)
     beside = partial(Row, peer="`select`", theirs=plain.seconds)
     yield Row("`select`, n = {:,}, p = {}".format(*ONE_SECOND), plain)
-    yield beside("`Selector().fit`", measure(lambda: germane.Selector().fit(X, table.y)))
     with tempfile.TemporaryDirectory() as folder:
-        yield (beside("R", _from_r(table, folder)) if shutil.which("Rscript") else "R is not installed")
         yield beside(
             "With a checkpoint", measure(lambda: job(checkpoint=Path(tempfile.mkdtemp(dir=folder), "run")))
         )
@@ -194,5 +244,18 @@ def startup():
 
 SECTIONS = {
     section.__name__: section
-    for section in (select, large, million, classic, workflows, real, interfaces, startup)
+    for section in (
+        select,
+        large,
+        million,
+        classic,
+        outcomes,
+        goals,
+        workflows,
+        interfaces,
+        sparse,
+        real,
+        executors,
+        startup,
+    )
 }

@@ -16,8 +16,8 @@ from germane.methods import Ending, Method, method_for
 from germane.methods.names import Criterion, Search, Stop
 from germane.result import Feature, Result, Step
 from germane.result.record import plain
-from germane.result.selection import in_words
 from germane.result.settings import Settings
+from germane.result.step import in_words
 from germane.run import Checkpoint, Runtime, digest, is_ours, salvaging
 from germane.table.data import Data
 from germane.table.options import TableOptions

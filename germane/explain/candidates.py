@@ -16,6 +16,7 @@ from germane.table.data import Data, Subset
 _LEAST_LOG_P = -700.0
 _MOST_CONFIRMED = 5  # outsiders that only the screen calls significant, and that are then tested with care
 _MAIN = 1 / 3  # of what the best member restores: without any member, a strong proxy regains a little
+_CLEAR = -30.0  # a log p-value alone, on a long table's sample, which can then also show what explains it
 _MOST_REFITTED = 20  # members; a larger selection is not refitted without each, unless the search did that
 
 
@@ -54,11 +55,12 @@ class Evidence:
             given |= answers.test.known(members)
         alone = answers.best((), data.features)
         hidden = [j for j in outsiders if alone[j][1] < bar <= given[j][1]]
-        without = {}
+        clear = [j for j, (_, log_p) in answers.glanced((), hidden).items() if log_p < _CLEAR]
+        hidden, without = sorted(set(hidden).difference(clear)), {}
         for member in members:
             others = tuple(j for j in members if j != member)
             if len(members) <= _MOST_REFITTED or answers.test.known(others):
-                without[member] = answers.best(others, [member, *hidden])
+                without[member] = answers.glanced(others, clear) | answers.best(others, [member, *hidden])
                 given[member] = without[member][member]
         return cls(selected, members, alone, given, without, bar)
 

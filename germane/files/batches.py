@@ -14,7 +14,7 @@ from pandas.api.types import union_categoricals
 from germane.extras import require
 from germane.files.memory import require_room, spare_address_space
 from germane.files.typed import PARQUET_START, Factors, as_frame, factors_in, naming_damage
-from germane.table.inputs import _check_limits, check_size
+from germane.table.inputs import check_limits, check_size
 
 LARGE_CELLS = 10_000_000  # a smaller table is read whole: its selection takes under half a gigabyte
 LARGE_ROWS = 50_000  # and so is a shorter one, which is not much more than its sample would be
@@ -51,7 +51,7 @@ class Batches:
 
     def check_size(self) -> None:
         """Refuse a table past the limits for reading in blocks."""
-        _check_limits(rows=(self.rows, MAX_ROWS), cells=(self.rows * len(self.names), MAX_CELLS))
+        check_limits(rows=(self.rows, MAX_ROWS), cells=(self.rows * len(self.names), MAX_CELLS))
 
     def frames(self, names: Sequence[Any]) -> Iterator[pd.DataFrame]:
         """Some columns, batch by batch. A row's label is its position in the table."""

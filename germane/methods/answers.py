@@ -67,3 +67,10 @@ class Answers:
             self.screen(base, new)
             known = self.screen.known(base) | known
         return known
+
+    def glanced(self, base: Subset, features: Sequence[int]) -> dict[int, Answer]:
+        """The screen's answers on a long table's sample; none if the table is short."""
+        if self.test.glance is None or not features:
+            return {}
+        answers = np.array(self.test.glance(base, [(j,) for j in features]), float).T.tolist()
+        return {j: (gain, log_p) for j, (gain, log_p) in zip(features, answers, strict=True)}

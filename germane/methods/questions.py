@@ -43,7 +43,7 @@ class Questions:
                 kept("test", test), screen and kept("screen", screen), glance and kept("glance", glance)
             ),
             scan and runtime.remember("suspects", lambda *sets: [*map(np.array, scan(*sets))]),
-            partial(stopping.inclusion, test, seed=seed) if built_in else None,
+            partial(stopping.inclusion, test, seed=seed) if built_in else None,  # type: ignore[arg-type]
         )
 
     @property

@@ -13,7 +13,7 @@ from germane.report.selection import MARKS, by_size, relative_size, why_left
 from germane.result import words
 from germane.result.goals import errors, question
 from germane.result.record import Record, plain
-from germane.result.selection import describe
+from germane.result.step import describe
 from germane.validation.result import error
 
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@
 
 from germane.notes import Note
 from germane.result.explanation import Alert, Candidate, Effect, Explained, Interaction
-from germane.result.selection import Feature, Result, Step
+from germane.result.selection import Feature, Result
+from germane.result.step import Step
 from germane.table.target import Target
 
 __all__ = [

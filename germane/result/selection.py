@@ -1,7 +1,6 @@
 """What `select` returns."""
 
 from collections.abc import Iterable
-from math import isfinite
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from attrs import field, frozen
@@ -14,6 +13,7 @@ from germane.result.explanation import Alert, Candidate, Effect, Explained
 from germane.result.path import Path
 from germane.result.record import KEY, SPARSE, Record
 from germane.result.settings import Settings
+from germane.result.step import Step, describe, finite
 from germane.result.view import View
 from germane.table.data import Data
 from germane.table.target import Target
@@ -22,50 +22,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Item = TypeVar("Item")
-
-
-def _finite(value: float | None) -> float | None:
-    return float(value) if value is not None and isfinite(value) else None
-
-
-@frozen
-class Step:
-    """One move of the search, taken or turned down.
-
-    Attributes:
-        added: The features that entered.
-        removed: The features that left.
-        subset: The features held after the move.
-        gain: What the move adds: nats in the default procedure, otherwise the criterion's unit.
-        p_value: The p-value of the move, if it was tested.
-        threshold: The p-value that it had to beat.
-        score: The criterion's score of `subset`, if the search is driven by one.
-    """
-
-    added: tuple[Name, ...]
-    removed: tuple[Name, ...]
-    subset: tuple[Name, ...]
-    gain: float | None = field(converter=_finite)
-    p_value: float | None = field(converter=_finite)
-    threshold: float | None = field(converter=_finite)
-    score: float | None = field(converter=_finite)
-
-    @staticmethod
-    def of(
-        data: Data,
-        subset: Iterable[int],
-        added: Iterable[int] = (),
-        removed: Iterable[int] = (),
-        *,
-        gain: float | None = None,
-        p_value: float | None = None,
-        threshold: float | None = None,
-        score: float | None = None,
-    ) -> "Step":
-        """A move between features of `data`, in the user's names."""
-        return Step(
-            data.named(added), data.named(removed), data.named(subset), gain, p_value, threshold, score
-        )
 
 
 @frozen
@@ -89,8 +45,8 @@ class Feature:
     name: Name
     columns: tuple[Name, ...]
     indices: tuple[int, ...]
-    gain: float | None = field(converter=_finite)
-    p_value: float | None = field(converter=_finite)
+    gain: float | None = field(converter=finite)
+    p_value: float | None = field(converter=finite)
     stand_ins: tuple[Name, ...]
     kept: bool
     targets: tuple[Name, ...] = field(default=(), metadata=SPARSE)
@@ -286,20 +242,3 @@ class Result(Record):
             align="".join(">" if heading in table.FIGURES else "<" for heading in shown),
             warnings=[warning.text for warning in self.warnings],
         )
-
-
-def in_words(step: Step) -> str:
-    """What a move adds or removes."""
-    added, removed = table.some(step.added), table.some(step.removed)
-    return f"{added} in place of {removed}" if added and removed else added or f"removing {removed}"
-
-
-def describe(step: Step) -> str:
-    """A move in words, with its figures."""
-    figures = {
-        "gain": wording.figure(step.gain),
-        "p-value": wording.p_value(step.p_value),
-        "needed": wording.p_value(step.threshold),
-    }
-    details = ", ".join(f"{label} {text}" for label, text in figures.items() if text)
-    return f"{in_words(step)} ({details})" if details else in_words(step)

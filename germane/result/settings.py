@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from attrs import asdict, field, frozen
+from attrs import Attribute, asdict, field, frozen
 
 from germane.arguments import Columns, Name, several
 from germane.result.record import SPARSE
@@ -43,7 +43,7 @@ class Reading:
         )
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, slots=False)  # only one base of `Settings` may have slots
 class Parts:
     """What a method ran, whichever arguments described it. None stands for a part that it did not use."""
 
@@ -58,20 +58,18 @@ class Parts:
     model: str | None = field(default=None, metadata=SPARSE)
 
 
-@frozen(kw_only=True)
-class Settings(Reading):
+def _in_json_order(cls: type, fields: list["Attribute[object]"]) -> list["Attribute[object]"]:
+    """`keep` stands among the parts, after the other limits."""
+    *others, keep = fields
+    place = [each.name for each in others].index("criterion")
+    return [*others[:place], keep, *others[place:]]
+
+
+@frozen(kw_only=True, field_transformer=_in_json_order)
+class Settings(Parts, Reading):
     """How the table was read, and the `Parts` that ran. What cannot change a result is not here."""
 
-    alpha: float | None
-    max_features: int | None
-    min_gain: float
     keep: tuple[Name, ...]
-    criterion: str | None
-    search: str | None
-    stop: str | None
-    goal: str = field(default="needed", metadata=SPARSE)
-    fdr: float | None = field(default=None, metadata=SPARSE)
-    model: str | None = field(default=None, metadata=SPARSE)
 
     @staticmethod
     def of_run(options: TableOptions, seed: int, parts: Parts) -> "Settings":

@@ -164,10 +164,10 @@ def take_rows(data: Any, rows: Any) -> Any:
 
 def check_size(rows: int, columns: int) -> None:
     """Refuse a table past the limits."""
-    _check_limits(rows=(rows, MAX_ROWS), columns=(columns, MAX_COLUMNS), cells=(rows * columns, MAX_CELLS))
+    check_limits(rows=(rows, MAX_ROWS), columns=(columns, MAX_COLUMNS), cells=(rows * columns, MAX_CELLS))
 
 
-def _check_limits(**sizes: tuple[int, int]) -> None:
+def check_limits(**sizes: tuple[int, int]) -> None:
     for unit, (size, limit) in sizes.items():
         if size > limit:
             raise ValueError(f"The table has {size:,} {unit}, and the limit is {limit:,}.")
@@ -187,7 +187,7 @@ def _from_sparse(matrix: Any) -> Table:
 
 
 def _check_sparse_size(rows: int, columns: int) -> None:
-    _check_limits(rows=(rows, MAX_ROWS), columns=(columns, MAX_SPARSE_COLUMNS))
+    check_limits(rows=(rows, MAX_ROWS), columns=(columns, MAX_SPARSE_COLUMNS))
 
 
 def _is_pandas(value: object) -> bool:
@@ -276,7 +276,7 @@ def _from_series(series: Any) -> Any:
         return pd.Series(pd.Categorical(series.to_list(), series.dtype.categories, ordered=True))
     if series.dtype == nw.String:  # equal cells share one object, which takes an eighth of the memory
         codes, texts = pd.factorize(np.array(series.to_list(), object))
-        return pd.Series(np.append(texts, None)[codes], dtype=object)  # type: ignore[arg-type]
+        return pd.Series(np.array([*texts, None], object)[codes], dtype=object)
     return pd.Series(series.to_list(), dtype="category" if series.dtype == nw.Categorical else object)
 
 

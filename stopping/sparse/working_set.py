@@ -117,9 +117,8 @@ class SparseTest:
         test, held, _ = self._holding(base, [])
         if not self._blocks:
             whole = Functions.of(self._matrix)
-            self._blocks = (
-                [whole] if len(test.blocks) == 1 else [whole.on(b.load().positions) for b in test.blocks]
-            )
+            positions = (block.load().positions for block in test.blocks)
+            self._blocks = [whole if rows is None else whole.on(rows) for rows in positions]
         blocks, best = [block.take(columns) for block in self._blocks], np.zeros((2, len(columns)))
         for number, part in enumerate(test.parts):
             responses = list(zip(*(fits for fits, _ in test.fits(held, number)), strict=True))
