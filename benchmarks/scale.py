@@ -90,7 +90,9 @@ def file(options):
     for name in options.runs:
         output, seconds, cpu, peak = measured(*runs[name])
         features = json.loads(output)["features"]
-        print(f"{name}: {seconds:.0f} s, {cpu:.0f} s of CPU, {peak / 1e9:.2f} GB resident; {features}", end=" ")
+        print(
+            f"{name}: {seconds:.0f} s, {cpu:.0f} s of CPU, {peak / 1e9:.2f} GB resident; {features}", end=" "
+        )
         print("are the true features" if set(features) == TRUE else "are NOT the true features", flush=True)
 
 
@@ -152,7 +154,9 @@ def long_table(dtype, categories=0):
     rng, n = np.random.default_rng(1000), 2_000_000
     frame = pd.DataFrame(rng.standard_normal((25 - categories, n), dtype).T, copy=False).add_prefix("x")
     for j in range(categories):
-        frame[f"c{j}"] = pd.Categorical.from_codes(rng.integers(0, 20, n, np.int8), list("abcdefghijklmnopqrst"))
+        frame[f"c{j}"] = pd.Categorical.from_codes(
+            rng.integers(0, 20, n, np.int8), list("abcdefghijklmnopqrst")
+        )
     frame["y"] = frame.x0 + frame.x1**2 + rng.standard_normal(n, dtype)
     return frame
 

@@ -32,6 +32,9 @@ from stopping.trial import Bind, Trial
 
 BATCH_CELLS = 40_000  # rows times candidates, whose functions then stay in a processor's cache
 SETTLED = -60.0  # a log p-value that more rows, or other parts of the outcome, need not improve on
+# One block in so many is tried before all are. The first share costs little; the others are tried only if
+# they promise to settle every addition, since one that is left takes a pass over all the rows anyway.
+STAGES = 64, 16, 4
 SCANNED_RESPONSES = 4
 MOST_TASKS = 32  # of a screen on one block
 
@@ -141,20 +144,35 @@ class ConditionalTest:
     def _evidence(
         self, judge: Judge, base: Iterable[int], additions: Iterable[Iterable[int]], parts: Sequence[int]
     ) -> Evidence:
-        """The best over the outcome's parts. The sample is tried before all the rows."""
+        """The best over the outcome's parts. Some of the rows are tried before all of them."""
         held, added = tuple(sorted(self._subset(base))), [self._subset(addition) for addition in additions]
         settings: dict[Setting, list[int]] = defaultdict(list)
         for place, addition in enumerate(added):
             settings[self.roles.setting(held, addition)].append(place)
         best, whole = np.zeros((2, len(added))), sum(self.parts[part].share for part in parts)
-        for blocks in [[self.sample], self.blocks] if self.sample else [self.blocks]:
-            best[:, best[1] > SETTLED] = np.array([[0], [np.inf]])
+        tried = 1  # blocks, in the last stage
+        for blocks in self._stages():
+            unsettled, count = best[1] > SETTLED, len(blocks)
+            if len(self.blocks) / STAGES[0] < count < len(self.blocks) and count > 1:
+                expected = best[1, unsettled] * count / tried  # a log p-value grows with the rows
+                if expected.max(initial=-np.inf) > SETTLED / 2:
+                    continue
+            best[:, unsettled], tried = np.array([[0], [np.inf]]), count
             for part, (setting, places) in product(parts, settings.items()):
-                if unsettled := [place for place in places if best[1, place] > SETTLED]:
-                    found = judge(self._sites(blocks, part, setting), [added[place] for place in unsettled])
+                if left := [place for place in places if best[1, place] > SETTLED]:
+                    found = judge(self._sites(blocks, part, setting), [added[place] for place in left])
                     found[1] -= np.log(self.parts[part].share / whole)
-                    best[:, unsettled] = np.where(found[1] < best[1, unsettled], found, best[:, unsettled])
+                    if judge == self._screen and self.sample and blocks[0] is not self.sample:
+                        found[1] = np.maximum(found[1], SETTLED)  # ranks below what the sample has settled
+                    best[:, left] = np.where(found[1] < best[1, left], found, best[:, left])
         return Evidence(best[0], np.minimum(best[1], 0))
+
+    def _stages(self) -> Iterator[Sequence[Source]]:
+        """Ever more rows. All but the last can only settle an addition, by evidence far beyond any level."""
+        if self.sample:
+            yield [self.sample]
+            yield from (self.blocks[:count] for share in STAGES if (count := len(self.blocks) // share) > 1)
+        yield self.blocks
 
     def _sites(self, blocks: Sequence[Source], part: int, setting: Setting) -> list[Site]:
         return [Site(block, part, setting, self._adjustment) for block in blocks]
@@ -174,8 +192,6 @@ class ConditionalTest:
             )
             batches = [batch for each in run(self._map, tasks) for batch in each]
         found = np.hstack([screened(batch) for batch in batches])
-        if self.sample and first.source is not self.sample:  # so as to rank below what the sample has settled
-            found[1] = np.maximum(found[1], SETTLED)
         if self._criterion and len(places := self._for_criterion(first.part, base, additions, found)):
             _improve(found, places, self._criterion.screen(base, [additions[i][0] for i in places]))
         return found

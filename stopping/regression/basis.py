@@ -13,6 +13,7 @@ from attrs import frozen
 
 from stopping.arrays import Array, Indices, Mask, Singles, compiled
 from stopping.regression.columns import DENSE_LEVELS, Columns, Features
+from stopping.regression.products import STRETCH, inner
 
 # The kinds of function. The first four are grades of roughness, which hold 1, 1, 2 and 4 or more functions.
 LINEAR, QUADRATIC, CURVED, ROUGH, GAPS, CYCLES = range(6)
@@ -20,6 +21,7 @@ KINDS = 6
 COMMON_LEVELS = 8  # of a wide category, the levels that have an indicator
 TAIL_KNOTS = np.array([-3.2, -2.8, -2.4, -2.0, 2.0, 2.4, 2.8, 3.2])  # in standard deviations
 DEPENDENT = 1e-10  # a function adds nothing if the others leave it less than this mean square
+LONG = 500  # rows, from which one feature's functions are sooner made orthonormal by their Gram matrix
 
 _GRADES = np.array([LINEAR, QUADRATIC, CURVED, CURVED, *[ROUGH] * DENSE_LEVELS])
 
@@ -88,11 +90,14 @@ class Basis:
         """For one number, with hinges in its tails, where the cosines of a quantile hardly move."""
         if ROUGH not in self.kinds or np.count_nonzero(self.kinds == LINEAR) > 1:
             return self
-        hinges = np.maximum(np.sign(TAIL_KNOTS)[:, None] * (self.values[0] - TAIL_KNOTS[:, None]), 0)
-        return self.joined(hinges[np.count_nonzero(hinges, axis=1) > 1], ROUGH, 0)
+        knots = TAIL_KNOTS.astype(np.float32)[:, None]
+        hinges = np.maximum(np.sign(knots) * (self.values[0] - knots), np.float32(0))
+        return self.joined(hinges[[np.count_nonzero(each > 0) > 1 for each in hinges]], ROUGH, 0)
 
     def orthonormal(self) -> "Basis":
         """Each feature's functions centred and orthonormal, with zeros for any that the earlier ones span."""
+        if self.values.shape[1] >= LONG and len(self.owners) and self.owners[0] == self.owners[-1]:
+            return Basis(_orthonormal_by_gram(self.values), self.owners, self.kinds)
         values = self.values - self.values.mean(axis=1, keepdims=True, dtype=float)
         return Basis(orthonormalised(values, self.owners).astype(np.float32), self.owners, self.kinds)
 
@@ -181,3 +186,32 @@ def orthonormalised(values: Array, owners: Indices) -> Array:
                 for i in range(n):
                     function[i] *= total
     return values
+
+
+def _orthonormal_by_gram(values: Singles) -> Singles:
+    """L⁻¹(values − means), where LLᵀ is their covariance matrix."""
+    n = values.shape[1]
+    means = inner(np.ones(n), values) / n
+    inverse = _inverse_cholesky(inner(values, values) / n - np.outer(means, means))
+    out, offsets = np.empty_like(values), (inverse @ means)[:, None]
+    for start in range(0, n, STRETCH):
+        rows = slice(start, start + STRETCH)
+        np.subtract(inverse @ values[:, rows].astype(float), offsets, out=out[:, rows], casting="same_kind")
+    return out
+
+
+@compiled
+def _inverse_cholesky(covariance: Array) -> Array:
+    """By elimination, in place, with a row of zeros for each dependent function."""
+    size = len(covariance)
+    inverse = np.eye(size)
+    for t in range(size):
+        live = covariance[t, t] > DEPENDENT
+        for later in range(t + 1, size if live else 0):
+            along = covariance[later, t] / covariance[t, t]
+            for k in range(size):
+                covariance[later, k] -= along * covariance[t, k]
+                inverse[later, k] -= along * inverse[t, k]
+        for k in range(size):
+            inverse[t, k] *= covariance[t, t] ** -0.5 if live else 0.0
+    return inverse

@@ -1,0 +1,37 @@
+"""What only long tables need."""
+
+from functools import partial
+
+import numpy as np
+
+import relevance
+from stopping import conditional_test
+from stopping.conditional import layout
+from stopping.regression.basis import Basis, orthonormalised
+from stopping.regression.columns import Columns, Features
+
+BIND = partial(relevance.scorer, relevance.MutualInformation())
+
+
+def test_the_gram_matrix_gives_what_gram_schmidt_does():
+    rng = np.random.default_rng(0)
+    gapped = np.where(rng.random(5000) < 0.2, np.nan, rng.lognormal(size=5000))
+    features = Features.each(Columns.of(np.stack([rng.normal(size=5000), gapped, rng.poisson(1, 5000)])))
+    for members in [(0,), (1,), (2,), (2, 2)]:
+        basis = Basis.of(features.joined([members]), 24).with_tails()
+        centred = basis.values - basis.values.mean(axis=1, keepdims=True, dtype=float)
+        assert np.allclose(basis.orthonormal().values, orthonormalised(centred, basis.owners), atol=1e-3)
+
+
+def test_a_moderate_effect_is_settled_on_some_blocks_and_a_weak_one_takes_all(monkeypatch):
+    monkeypatch.setattr(layout, "BLOCK_ROWS", 500)
+    rng, sizes = np.random.default_rng(0), []
+    X = rng.normal(size=(64_000, 2))
+
+    def counting(function, tasks):
+        sizes.append(len(tasks := list(tasks)))
+        return map(function, tasks)
+
+    test = conditional_test(BIND, X, X @ [0.25, 0.02] + rng.normal(size=len(X)), map=counting)
+    assert test((), [(0,)]).log_p[0] < -60 and max(sizes) <= 32
+    assert -60 < test((0,), [(1,)]).log_p[0] < -7 and max(sizes) == 128
