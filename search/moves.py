@@ -113,7 +113,7 @@ def swaps(state: State) -> Moves:
         for alone, beside in sorted(better, key=lambda pair: pair[0].log_p + pair[1].log_p)[:MOST_RIVALS]:
             held = state.support(member)
             adds = beside.log_p < bar and state.tests(state.subset, [alone.features])[0].log_p < bar
-            if not adds and alone.log_p >= held.log_p - SIMPLER:
+            if not adds and state.expected(alone).log_p >= held.log_p - SIMPLER:
                 continue
             new = state.entry(others, alone.features)
             if state.passes(new) and (adds or new.log_p < held.log_p - SIMPLER):
@@ -128,8 +128,10 @@ def _team(state: State, member: int) -> Subset:
 def teams(state: State) -> Moves:
     """A member that sums up several features hides each of them, but not all of them together."""
     found = [team for member in state.members if len(team := _team(state, member)) > 1]
-    for screen in sorted(filter(state.passes, state.screens(state.subset, found)), key=strength):
-        if state.passes(together := state.entry(state.subset, screen.features)):
+    for screen in sorted(state.screens(state.subset, found), key=strength):
+        if state.passes(state.expected(screen)) and state.passes(
+            together := state.entry(state.subset, screen.features)
+        ):
             yield state.move(together)
 
 
@@ -167,10 +169,15 @@ def partners(suspects: Suspects, state: State) -> Moves:
 
 def near_misses(state: State) -> Moves:
     """An outsider that nearly passes enters with another, if each is significant given the other."""
-    near = (f for f in state.outsiders() if f.level and f.log_p < log(f.level) + NEAR_MISS and state.room > 1)
+    outsiders = map(state.tested, state.outsiders()) if state.room > 1 else ()
+    near = (f for f in outsiders if f.level and f.log_p < log(f.level) + NEAR_MISS)
     for first in islice(near, MOST_NEAR_MISSES):
         base = state.subset + first.features
-        second = min(state.screens(base, zip(without(state.free, *base))), key=strength, default=None)
+        second = min(
+            map(state.expected, state.screens(base, zip(without(state.free, *base)))),
+            key=strength,
+            default=None,
+        )
         if second and state.passes(second):
             second = state.entry(base, second.features)
             second = evolve(second, level=second.level / MOST_NEAR_MISSES)

@@ -60,7 +60,8 @@ def _run(state: State, kinds: list[Callable[[State], moves.Moves]]) -> Generator
 def _rejected(state: State) -> Finding | None:
     """The best outsider. One passes only if the subset is full."""
     findings = []
-    for finding in map(state.tested, state.outsiders()):
+    for finding in state.outsiders():
+        finding = state.tested(finding) if finding.level else state.entry(state.subset, finding.features)
         if state.passes(finding):
             return finding
         findings.append(finding)
@@ -105,9 +106,9 @@ def stepwise(
 
     The moves, in order of preference: add the most significant outsider; drop a member that no longer is
     significant; swap a member for a rival; add a member's rivals together; exchange members for fewer others;
-    add suspects together. Each time that a feature leaves again, the level for its return is squared. No
-    p-value counts as less than 1e-304, so at a level of 0.05 or less no feature enters more than nine times,
-    and the search ends.
+    add suspects together. No addition follows a repeated move if it is a repeat too. From a feature's
+    third exit by a new move on, the level for its return is squared each time. No p-value counts as less than
+    1e-304, so at a level of 0.05 or less no feature has more than ten such exits, and the search ends.
 
     Args:
         test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition. To

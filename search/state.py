@@ -12,6 +12,7 @@ from search.step import Step, Subset
 CLOSE = log(5)  # a candidate whose screen misses its level by less is still tested
 CLEAR = -30.0  # a log p-value at a glance, that more rows would only confirm
 SAFE = 2.5  # a member whose p-value is below its level to this power is reviewed again only at the end
+LOOSER = 10  # or near misses would push each other in and out
 MOST_CONTENDERS = 200  # that are tried in each member's place
 
 
@@ -50,6 +51,7 @@ class State:
     _discounts: dict[int, float] = field(factory=dict)  # the share of its screen's log p in each last test
     _safe: set[int] = field(factory=set)  # members whose last review left no doubt
     _exits: Counter[int] = field(factory=Counter)
+    _retracing: bool = False  # whether the last move had been made before
     _made: set[tuple[frozenset[int], Subset]] = field(factory=set)
 
     @property
@@ -65,9 +67,15 @@ class State:
         return finding.significant and finding.gain >= self.min_gain
 
     def entering(self, finding: Finding) -> Finding:
-        """Each time that a feature leaves again, the level for its return is squared. So the search ends."""
+        """With the level that its past allows.
+
+        A circle of moves is broken at its second move, so that the evidence for the first is not lost. And
+        from a feature's third exit on, the level for its return is squared each time, so the search ends.
+        """
+        if self._retracing and (frozenset(self.subset), finding.features) in self._made:
+            return evolve(finding, level=0.0)
         exits = max(self._exits[feature] for feature in finding.features)
-        return evolve(finding, level=finding.level**2 ** (exits - 1)) if exits > 1 else finding
+        return evolve(finding, level=finding.level**2 ** (exits - 2)) if exits > 2 else finding
 
     def entry(self, base: Subset, features: Subset) -> Finding:
         """The test of features that would enter on a base."""
@@ -104,13 +112,16 @@ class State:
         return self.latest[screen.features[0]]
 
     def expected(self, screen: Finding) -> Finding:
-        """A screen, weakened as much as the last test of its feature weakened the last one."""
-        discount = self._discounts.get(screen.features[0], 1)
+        """A screen, weakened as much as the last test of its features weakened the last one."""
+        discount = max(self._discounts.get(feature, 1) for feature in screen.features)
         return screen if discount == 1 else evolve(screen, log_p=screen.log_p * discount)
 
     def support(self, member: int) -> Finding:
-        """The test of a member given the others."""
-        self.latest[member] = found = self.tests(without(self.subset, member), [(member,)])[0]
+        """The test of a member given the others. One that left and came back stays on a looser level."""
+        (found,) = self.tests(without(self.subset, member), [(member,)])
+        if self._exits[member]:
+            found = evolve(found, level=max(min(LOOSER * found.level, self.threshold(1, 0)), found.level))
+        self.latest[member] = found
         safe = found.significant and found.log_p < SAFE * log(found.level)
         (self._safe.add if safe else self._safe.discard)(member)
         return found
@@ -127,7 +138,7 @@ class State:
         """Who is tried in a member's place, and by which screen. A clear member's rivals are clear too."""
         names = sorted(self.contenders.keys() - set(self.subset), key=lambda f: (self.contenders[f], f))
         clear = names and self.glances is not self.screens
-        clear = clear and self.glances(without(self.subset, member), [(member,)])[0].log_p < CLEAR
+        clear = clear and self.glances(without(self.subset, member), [(member,)])[0].log_p < CLEAR / 2
         tried = [*names[:MOST_CONTENDERS], member] if names else []
         return self.glances if clear else self.screens, list(zip(tried))
 
@@ -159,8 +170,9 @@ class State:
         return Decision(subset, score, added, removed, finding=entering or leaving[0])
 
     def make(self, step: Decision) -> None:
-        self._made.add((frozenset(self.subset), step.added + step.removed))
-        self._exits.update(step.removed)
+        self._retracing = (key := (frozenset(self.subset), step.added + step.removed)) in self._made
+        self._made.add(key)
+        self._exits.update(() if self._retracing else step.removed)
         self._safe.difference_update(step.removed)
         self.contenders.update((feature, self.contenders.get(feature, 0)) for feature in step.added)
         self.subset, self.score = step.subset, step.score

@@ -154,16 +154,30 @@ def test_a_threshold_is_a_function_of_the_candidates_and_the_members():
     assert [step.finding.level for step in steps] == [1e-4, 2e-3]
 
 
-def test_from_its_second_exit_on_the_level_for_a_return_is_squared_each_time():
+def test_a_circle_of_moves_is_broken_and_its_first_feature_stays():
     def circle(base, additions):
         """Each of three features makes the one before it redundant."""
         values = np.array([0.0 if (added[0] + 1) % 3 in base else -np.inf for added in additions])
         return np.ones(len(additions)), values
 
     steps, outcome = finish(stepwise(circle, range(3), lambda *_: 0.05))
-    levels = [step.finding.level for step in steps if step.added == (0,)]
-    assert np.log(levels) / log(0.05) == pytest.approx([1, 1, 2, 4, 8, 16, 32, 64, 128])
+    assert len(steps) < 12
+    assert len(outcome.subset) == 1
+    assert outcome.reason == "undecided"
     assert not outcome.rejected.significant
+
+
+def test_a_member_that_left_and_came_back_stays_on_a_looser_level():
+    """0 and 1 just miss the level beside the next, and pass it otherwise."""
+    misses = {(0, 1), (1, 2), (2, 0)}
+
+    def test(base, additions):
+        values = [-4.5 if any((added[0], other) in misses for other in base) else -6.0 for added in additions]
+        return np.ones(len(additions)), np.array(values)
+
+    _, outcome = finish(stepwise(test, range(3), lambda candidates, _: 0.05 if candidates == 1 else 0.005))
+    assert len(outcome.subset) > 1
+    assert all(finding.significant for finding in outcome.support.values())
 
 
 @pytest.mark.parametrize("answer", [([0.1], [np.nan]), ([np.nan], [-9.0]), ([], []), ([0.1], [-9.0, -9.0])])
