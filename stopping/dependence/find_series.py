@@ -22,6 +22,7 @@ SHORT_LAGS = 4
 SUSPICIOUS = 3.0  # the normal score of an autocorrelation in y that is worth a pilot fit
 MOST_TRIED = 2  # orders
 CLEARLY = 2  # penalties of the pilot fit, by which one reading is simpler than the other
+SHORT = 50  # rows. Without a time column, a table this short is a series only if that reading is the simpler.
 SPECTRA = 12  # columns in which cycles are sought
 DESIGN_LEVELS, DESIGN_CELLS = 6, 12  # columns that switch at random would come back to one of so many cells
 NAMED = 2  # how much stronger another order must seem, to be tried before that of a time column
@@ -65,6 +66,15 @@ def _is_design(sample: Sample) -> bool:
     ]
     runs = 1 + np.count_nonzero(np.diff(factors).any(axis=0))
     return all(balanced) or bool(DESIGN_CELLS <= runs == np.unique(factors, axis=1).shape[1])
+
+
+def _is_crossed(sample: Sample) -> bool:
+    """Whether each row is one cell of some factors, through whose levels the file counts."""
+    n, distinct = len(sample), sample.pilot.columns.distinct
+    if np.count_nonzero(few := distinct <= DESIGN_CELLS) < 2:
+        return False
+    few[few] = _z(sample.lines[few], Timeline.of(n, None, None).earlier(DESIGN_CELLS), []) > SUSPICIOUS
+    return n <= distinct[few].prod(dtype=float) <= n**2 / 2 and np.unique(sample.X[few], axis=1).shape[1] == n
 
 
 def _is_named(table: Sample, order: Series) -> bool:
@@ -150,13 +160,17 @@ def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool)
     doubtful = (sum(lags_of(drifting.noise)) > PERSISTENT or material) and not (
         _holds_lags(sample, order) or _has_sort_key(sample)
     )
+    unnamed = not (declared or groups or _is_named(sample, order))
+    if unnamed and not (material or lags_of(drifting.noise)) and _is_crossed(sample):
+        return Independent(order="explained")
+    margin = CLEARLY * (np.clip(n / SHORT - 1, 0, 1) if unnamed else 1)
     whole = evolve(whole, column=_counter(sample, order))
-    if lead < (CLEARLY if doubtful else -CLEARLY):
+    if lead < (margin if doubtful else -CLEARLY):
         return evolve(whole, ar=lags_of(drifting.noise), cycles=cycles)
     in_units = (
         order.units is not None and _z(explained.residual, order.timeline(n).earlier(1), groups) > SUSPICIOUS
     )
-    if declared or in_units or material:
+    if declared or in_units or (material and margin > 0):
         return evolve(whole, ar=ar, trend=False)
     return Independent(order="explained")
 

@@ -10,16 +10,16 @@ from stopping.arrays import normal_scores, standardised
 from stopping.dependence.noise import Neighbours, autocorrelations
 from stopping.dependence.sample import Sample
 from stopping.dependence.serial import Timeline
+from stopping.regression.span import Span
 
-FEWEST_RUNS, FEW_RUNS = (
-    8,
-    20,
-    # Runs of equal targets: a handful of batches, which may each be sorted by size; and a few more.
-)
+# Runs of equal targets: a handful of batches, which may each be sorted by size; and a few more.
+FEWEST_RUNS, FEW_RUNS = 8, 20
 ONE_WAY = 0.8  # the net share of its moves by which a sorted target runs one way
 LONG_RUN = 0.15  # of the rows, with one target: cases, before controls of any value
 FREE = 0.3  # the median autocorrelation of columns that scatter freely
 WHITE = 0.2
+STRAY = 6.0  # median absolute residuals, beyond which a row is out of place
+STEEPER = 3.0  # standard errors
 MOST_COLUMNS = 300
 
 
@@ -31,8 +31,10 @@ def sorted_by_target(sample: Sample) -> bool:
     one_way = abs(moves.sum()) >= ONE_WAY * len(changes)
     long_run = np.diff(np.r_[0, changes, n]).max() > LONG_RUN * n
     earlier = Timeline.of(n, None, None).earlier(1)
-    ranked = _follows_a_ranking(sample, earlier)
-    if not (few_runs or one_way or long_run or ranked):
+    ranked = _scatter_about_a_ranking(sample, earlier)
+    if ranked < FREE and _has_tails(sample):
+        return True
+    if not (few_runs or one_way or long_run or _is_white(ranked, n)):
         return False
     scatter = autocorrelations(sample.beyond(sample.lines[:MOST_COLUMNS], sample.y), earlier)
     if not (few_runs or one_way or long_run):
@@ -45,10 +47,23 @@ def _is_white(autocorrelation: float, rows: int) -> bool:
     return bool(autocorrelation + 2 / np.sqrt(rows) < WHITE)
 
 
-def _follows_a_ranking(sample: Sample, earlier: Neighbours) -> bool:
-    """Whether y runs one way with white noise, as in a file sorted by a score that y resembles."""
+def _has_tails(sample: Sample) -> bool:
+    """Whether y steepens at both ends of the file, as sorted draws do, and a trend in time does not."""
+    if np.abs(normal_scores(sample.y) - sample.target).max() < 1e-6:  # any trend does so in normal scores
+        return False
+    place = standardised(np.arange(len(sample), dtype=float))
+    y, scores = sample.target * np.sign(place @ sample.target), normal_scores(place)
+    left = y - scores * (y @ scores) / len(y)
+    usual = np.abs(left) < STRAY * np.median(np.abs(left)) + 1e-9
+    ends = (np.maximum(side * place - 1, 0) ** 2 * np.abs(scores - place) for side in (-1, 1))
+    span, y = Span.of(np.stack([np.ones(len(y)), place, *ends])[:, usual]), y[usual]
+    t = span.coefficients(y) / np.sqrt(np.sum(span.mixing**2, axis=0) * span.residual(y).var() + 1e-300)
+    return bool(min(-t[2], t[3]) > STEEPER)
+
+
+def _scatter_about_a_ranking(sample: Sample, earlier: Neighbours) -> float:
+    """If y runs one way, as in a file sorted by a score like y: the autocorrelation of its noise."""
     place = standardised(np.arange(len(sample), dtype=float))
     if abs(place @ sample.target) < ONE_WAY * len(sample):
-        return False
-    noise = sample.beyond(sample.target, normal_scores(place))
-    return _is_white(autocorrelations(noise, earlier)[0], len(sample))
+        return 1.0
+    return float(autocorrelations(sample.beyond(sample.target, normal_scores(place)), earlier)[0])
