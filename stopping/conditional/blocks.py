@@ -63,7 +63,7 @@ class Along(NamedTuple):
         cumulants = _cumulants(score, direction)
         implied = max(2 * cumulants[0] / TILTS[0] ** 2 / information, 1)  # a variance of 1 may be an average
         dispersion = implied if score.known else max(float(errors @ errors), 1e-14 * spare) / spare
-        factor, dof = fit.noise.inflation(Sum(errors, direction, model.span, df, spare))
+        factor, dof = fit.noise.inflation(Sum(errors, direction, model.span, df, spare, model.metric.used))
         independent = isinstance(fit.noise, White)
         if model.metric.weights is not None:
             unevenness = _weighted_sandwich(values, errors, direction, spare) / (dispersion * information)
@@ -114,10 +114,9 @@ class Given:
     @property
     def nbytes(self) -> int:
         """Roughly, with what the fits cache."""
-        return sum(
-            12 * len(fit.model.design) * len(fit.index) + 4 * self.base.basis.values.nbytes
-            for fit in self._fits.get(None, ())
-        )
+        basis, fits = self.base.basis.values, self._fits.get(None, ())
+        copies = 1 + sum(0.7 + fit.model.metric.filters for fit in fits)
+        return int(copies * basis.nbytes) + sum(12 * len(fit.model.design) * len(fit.index) for fit in fits)
 
     def screened(self, additions: list[Subset], statistics: tuple[Statistic, ...]) -> list[Screened]:
         """The sums of some candidates on each response."""

@@ -23,7 +23,7 @@ BLOCK_ROWS = 16_000  # few enough for the terms of a fit to stay in a processor'
 ROWS_PER_LEVEL = 8  # of the widest category, that a block must have
 GROUPS_PER_BLOCK = 20
 KEPT_BLOCKS = 4  # whose fits are kept
-CACHE_BYTES = 60e6  # of the fits of all blocks
+CACHE_BYTES = 90e6  # of the fits of all blocks
 SAMPLE_SHARE, FEWEST_SAMPLED = 8, 2500  # a long table is first tried on one row in so many
 MANY_MEMBERS = 10  # a larger base gets no more functions of a number than a candidate does
 # Between these, n^0.4: twice the order that is best for a function with two derivatives.
@@ -64,6 +64,7 @@ class Block:
     _trends: Cache[tuple[bool, bool], Array] = field(factory=Cache, init=False)
     _memo: Cache[Subset, object] = field(factory=Cache, init=False)
     _bases: Cache[int, Basis] = field(factory=Cache, init=False)
+    _stacks: Cache[Subset, Basis] = field(factory=Cache, init=False)
     _givens: Cache[tuple[int, Setting], Given] = field(factory=Cache, init=False)
 
     def load(self) -> "Block":
@@ -96,7 +97,7 @@ class Block:
         if (count := _count(self.features, self.rows, size)) < 3:
             return None
         return self.take(
-            self.rows.split(n, (1, count - 1), np.random.default_rng([seed, 5]))[0], CACHE_BYTES / 2
+            self.rows.split(n, (1, count - 1), np.random.default_rng([seed, 5]))[0], CACHE_BYTES / 4
         )
 
     @property
@@ -128,7 +129,11 @@ class Block:
             (role.trend, role.cycles),
             lambda: restricted(self.rows, trend=role.trend, cycles=role.cycles).trends(n),
         )
-        basis = Basis.stacked([self._basis(member, len(base) > MANY_MEMBERS) for member in base], n)
+        basis = self._stacks.recent(
+            base,
+            lambda: Basis.stacked([self._basis(j, len(base) > MANY_MEMBERS) for j in base], n),
+            2 * keeps,
+        )
         noises = tuple(
             noise if role.owner is None else without(noise, role.owner) for noise in self.noises[part]
         )

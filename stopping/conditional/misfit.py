@@ -20,11 +20,12 @@ from stopping.dependence.noise import Neighbours
 from stopping.dependence.spatial import moran, nearest
 from stopping.regression.basis import GAPS, LINEAR, Basis, basis_of
 from stopping.regression.columns import Features
-from stopping.regression.model import Model
+from stopping.regression.model import Model, design_effect
 from stopping.regression.products import inner
 
 RELATED = 10.0  # the squared t statistic at which a member counts as predicting a candidate
 LINK_FUNCTIONS = (0.25, 3), (0.5, CANDIDATE_FUNCTIONS)  # of its prediction, by the share that this explains
+ROWS_PER_LINK = 5  # effective rows, of which a rare class has few
 SEARCHED = 8.0  # what the best of a member's nonlinear terms reaches by chance, beyond a single one
 # With a share m of gaps in a member, the bias of z is about m·t·r / √(1 − m), where t is for the candidate,
 # and r is the member's effect on y over the noise. A bias below `GAP_BIAS` is ignored.
@@ -76,10 +77,10 @@ class Guarded:
             prediction = own.index
             explained = 1 - own.residual.var() / (line.var() + 1e-300)
             size = max((size for least, size in LINK_FUNCTIONS if explained > least), default=0)
+            spare = own.spare / own.design_effect
+            size = min(size, int(spare / ROWS_PER_LINK))
             links = [basis_of(prediction, size).values] if size else []
-            links += (
-                [_all_functions(fit.base.basis, strengths, own.spare)] if size == CANDIDATE_FUNCTIONS else []
-            )
+            links += [_all_functions(fit.base.basis, strengths, spare)] if size == CANDIDATE_FUNCTIONS else []
             model = own.extended(np.concatenate(links)) if links else own
         return cls(
             Candidates(features, basis, fit if model is fit.model else fit.under(model)),
@@ -164,7 +165,13 @@ def _strengths(line: Array, fit: Fit) -> Array:
     linear = fit.model.span.head(len(base.design))
     coefficients, left = linear.coefficients(line), linear.residual(line)
     variance = left @ left / max(n - linear.rank, 1) + 1e-12
-    shapes = np.stack([standardised(left), standardised(np.abs(left))]).astype(np.float32)
+    sizes = np.abs(left)
+    if (scale := fit.model.scale) is not None:
+        sizes, variance = (
+            sizes - scale * (sizes @ scale) / (scale @ scale),
+            variance * design_effect(scale**2),
+        )
+    shapes = standardised(np.stack([left, sizes])).astype(np.float32)
     squares = (inner(shapes, base.basis.values, rough=True) ** 2).max(axis=0) / n - SEARCHED
     partial = (coefficients**2 / (np.sum(linear.mixing**2, axis=0) + 1e-300) / variance)[
         1 : 1 + base.basis.forced.sum()

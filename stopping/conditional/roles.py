@@ -106,7 +106,7 @@ def _of_orderings(columns: Columns) -> dict[int, Role]:
         runs = codes[np.diff(codes, prepend=-1) != 0]
         if len(runs) <= min(RUNS_PER_LEVEL * distinct, n / RUNS_PER_LEVEL):
             roles[j] = Role(trend=False)
-        elif len(np.unique(runs[:-1] * n + runs[1:])) <= 1.5 * distinct and (
+        elif len(np.unique(runs[:-1] * n + runs[1:])) <= 1.5 * distinct < len(runs) and (
             distinct > 2 or len(runs) > 0.9 * n
         ):
             roles[j] = Role(cycles=False)

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from stopping.arrays import Array, Indices, compiled
+from stopping.arrays import Array, Indices, Mask, compiled
 from stopping.regression.span import Span
 
 Neighbours = NDArray[
@@ -32,6 +32,7 @@ class Sum:
         span: The model of the base.
         df: The dimensions in which the direction was chosen.
         spare: The degrees of freedom of the errors.
+        used: The rows that count, or None for all. In the others, errors and direction are 0.
     """
 
     errors: Array
@@ -39,6 +40,7 @@ class Sum:
     span: Span
     df: float
     spare: float
+    used: Mask | None = None
 
 
 class Inflation(NamedTuple):

@@ -5,7 +5,7 @@ structure"): v − v̄ + v̄ / √(1 + m · ratio), in a group of m rows whose m
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from attrs import evolve, frozen
@@ -138,19 +138,24 @@ class Shared:
 
         So a direction that lies between groups has only the groups for evidence.
         """
-        labels, roots = self.groups.labels, np.sqrt(self.groups.sizes)
-        offsets, apart = self.groups.means(np.stack([total.errors, total.direction]))
+        labels, used = self.groups.labels, total.used
+        sizes = self.groups.sizes if used is None else np.bincount(labels, used)
+        roots = np.sqrt(np.maximum(sizes, 1))
+        offsets, apart = group_sums(np.stack([total.errors, total.direction]), labels) / roots**2
         share = min(np.sum((apart * roots) ** 2) / (total.direction @ total.direction + 1e-300), 1)
         size = total.errors @ total.errors + 1e-300
         errors_share = min(np.sum((offsets * roots) ** 2) / size, 1)
-        means = total.span.terms.derived(self.groups, self.groups.means)  # type: ignore[arg-type]
-        leverage = np.sum((total.span.mixing @ (means * roots)) ** 2)
-        outer = max(len(roots) - leverage - share * total.df, 0.5) if errors_share > CONSTANT else 0.5
+        sums = total.span.terms.derived(self.groups, partial(group_sums, labels=labels))
+        spent = (
+            np.sum((total.span.mixing @ (sums / roots)) ** 2) + share * total.df
+        )  # on the model, and the view
+        outer = max(np.count_nonzero(sizes) - spent, 0.5) if errors_share > CONSTANT else 0.5
         inner = max(total.spare - outer, 0.5)
         above = self.between.inflation(
-            evolve(total, errors=offsets * roots, direction=apart * roots, spare=outer)
+            evolve(total, errors=offsets * roots, direction=apart * roots, spare=outer, used=None)
         )
         errors, direction = total.errors - offsets[labels], total.direction - apart[labels]
+        errors, direction = (errors, direction) if used is None else (errors * used, direction * used)
         below = self.within.inflation(evolve(total, errors=errors, direction=direction, spare=inner))
         between = share * errors_share * total.spare / outer * above.factor
         within = (1 - share) * (1 - errors_share) * total.spare / inner * below.factor

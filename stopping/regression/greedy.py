@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from attrs import evolve, field, frozen
 
-from stopping.arrays import Array, Indices, Singles, compiled, mean_square, standardised, strongest
+from stopping.arrays import Array, Indices, Singles, compiled, standardised, strongest
 from stopping.regression.basis import CURVED, CYCLES, GAPS, LINEAR, QUADRATIC, Basis
 from stopping.regression.model import Metric, Model
 from stopping.regression.products import inner
@@ -95,24 +95,19 @@ class Dictionary:
         ranks = np.arange(len(basis.kinds)) - np.searchsorted(basis.owners, basis.owners)
         priority = _PRIORITY[basis.kinds] - ranks / 3  # the rarer levels of a category come late
         order = np.argsort(-priority, kind="stable")[:PARTNERS]
-        parents = max(PARENTS, int((priority[order] == _PRIORITY[LINEAR]).sum()))
-        partners = basis.values[order]
-        filtered = self._singles[0][order] if self.metric.filters else partners
-        squares = filtered**2
-        sizes = inner(
-            partners[:parents] ** 2 if self.metric.filters else squares[:parents], squares, rough=True
-        )
-        return _Products(partners[:parents], partners[:0], partners, filtered, squares, sizes)
+        parents = basis.values[order[: max(PARENTS, int((priority[order] == _PRIORITY[LINEAR]).sum()))]]
+        partners = self._singles[0][order]
+        return _Products(basis.values, order, parents, parents[:0], partners, _sizes(parents, partners))
 
     def __call__(self, model: Model) -> Model:
         """`model` with the terms that pay their penalty."""
         if not len(self.basis.values):
             return model
         n, start, metric = len(model.residual), len(model.design), model.metric
-        design_effect = 1.0 if metric.weights is None else float(mean_square(metric.weights))  # Kish's
-        most = start + int(min(model.spare / 3, MOST_TERMS))
+        design_effect = model.design_effect
+        most = start + int(min(model.spare / design_effect / 3, MOST_TERMS))
         (singles, sizes), products = self._singles, self._products if self.products else None
-        least = AUXILIARY_SHARE * metric.dimensions if model.auxiliary else 0
+        least = AUXILIARY_SHARE * metric.dimensions / design_effect if model.auxiliary else 0
         adopted = singles[:0]
         for _ in range(self.rounds):
             left = float(model.residual @ model.residual)
@@ -163,15 +158,19 @@ class Dictionary:
         return model
 
 
+def _sizes(parents: Singles, partners: Singles) -> Array:
+    return inner(parents**2, partners**2, rough=True)
+
+
 @frozen(eq=False)
 class _Products:
     """Screens all products of a parent and a partner against a residual, by one matrix product."""
 
+    functions: Singles
+    places: Indices  # of the partners among those
     parents: Singles  # the first partners
     adopted: Singles  # further parents
-    partners: Singles
     filtered: Singles  # the partners
-    squares: Singles  # of those
     sizes: Array  # the sum of squares of each product
 
     @property
@@ -190,12 +189,13 @@ class _Products:
         places = (divmod(place, merits.shape[1]) for place in best[merits.flat[best] > least].tolist())
         pairs = dict.fromkeys((j, i) if j < i < count else (i, j) for i, j in places)
         return [
-            (self.parents[i] if i < count else self.adopted[i - count], self.partners[j]) for i, j in pairs
+            (self.parents[i] if i < count else self.adopted[i - count], self.functions[self.places[j]])
+            for i, j in pairs
         ]
 
     def adopting(self, products: Singles) -> "_Products":
         """With chosen products as parents too."""
         if not len(products):
             return self
-        sizes = np.concatenate([self.sizes, inner(products**2, self.squares, rough=True)])
+        sizes = np.concatenate([self.sizes, _sizes(products, self.filtered)])
         return evolve(self, adopted=np.concatenate([self.adopted, products]), sizes=sizes)

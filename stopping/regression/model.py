@@ -50,6 +50,11 @@ def _absorbed(values: Array, labels: Indices, scale: Array, sweeps: int) -> Arra
     return values
 
 
+def design_effect(weights: Array) -> float:
+    """Kish's mean w² / (mean w)²."""
+    return float(mean_square(weights / weights.mean()))
+
+
 @frozen(eq=False)
 class Metric:
     """How the rows count in a regression.
@@ -180,6 +185,12 @@ class Model:
     def spare(self) -> float:
         """The residual degrees of freedom."""
         return self.metric.dimensions - self.span.rank
+
+    @property
+    def design_effect(self) -> float:
+        """By which its weights inflate a t². The variances of a likelihood do not."""
+        weights = self.metric.weights if self.moments or self.scale is None else self.scale**2
+        return 1.0 if weights is None else design_effect(weights)
 
     def working(self, terms: Floats) -> Array:
         return self.metric.working(terms, self.scale)
