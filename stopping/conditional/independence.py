@@ -27,7 +27,8 @@ from stopping.outcomes.number import Continuous
 from stopping.outcomes.proportion import weighted_parts
 from stopping.outcomes.protocol import LOCATION, Outcome, Part
 from stopping.outcomes.several import as_outcome
-from stopping.regression.columns import Columns, Cycles, Features
+from stopping.regression.columns import Cycles, Features
+from stopping.regression.forms import columns_of
 from stopping.trial import Bind, Trial
 
 BATCH_CELLS = 40_000  # rows times candidates, whose functions then stay in a processor's cache
@@ -278,18 +279,18 @@ def conditional_test(
     trial = Trial(bind, X, outcome.values, groups=groups, categorical=categorical, rows=rows, seed=seed)
     if len(outcome) < 3 or np.isinf(trial.X).any():
         raise ValueError("The test needs at least 3 rows, and values that are finite or NaN.")
-    columns = Columns.of(trial.X.T, trial.categorical, _cycles(trial.X, times, rows))
+    columns = columns_of(trial.X.T, trial.categorical, _cycles(trial.X, times, rows))
     scaled = _weights(weights, len(outcome))
     parts = outcome.parts() if scaled is None else weighted_parts(outcome)
     responses = tuple(part.responses for part in parts)
     table = Block(Features(columns, trial.groups), rows, responses, scaled, pilot_columns=pilot_columns)
     blocks = table.cut(trial.seed)
-    first = blocks[0]
-    plain = type(rows) is Independent and len(blocks) == 1 and blocks[0].weights is None
+    first = blocks[0].load()
+    plain = type(rows) is Independent and len(blocks) == 1 and first.weights is None
     response = parts[0].responses[0]
     joint = None
     if plain and isinstance(response, Continuous) and not parts[-1].target:
-        joint = JointCriterion.of(bind, blocks[0].features, response.plain, trial.seed)
+        joint = JointCriterion.of(bind, first.features, response.plain, trial.seed)
     return ConditionalTest(
         blocks,
         table.sample(trial.seed),

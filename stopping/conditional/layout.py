@@ -18,6 +18,7 @@ from stopping.dependence.shared import only, without
 from stopping.outcomes.protocol import Response
 from stopping.regression.basis import ROUGH, Basis
 from stopping.regression.columns import Columns, Features
+from stopping.regression.forms import Unformed
 
 BLOCK_ROWS = 16_000  # few enough for the terms of a fit to stay in a processor's cache
 ROWS_PER_LEVEL = 8  # of the widest category, that a block must have
@@ -82,13 +83,18 @@ class Block:
             self.pilot_columns,
         )
 
-    def cut(self, seed: int) -> list["Block"]:
+    def cut(self, seed: int) -> list["Block | Deferred"]:
         """In parts that say little about each other."""
+        columns, n = self.features.columns, self.features.rows
         if (count := _count(self.features, self.rows, BLOCK_ROWS)) == 1:
-            return [self]
-        parts = self.rows.split(self.features.rows, [1] * count, np.random.default_rng([seed, 4]))
+            return [self.take(np.arange(n), self.room) if isinstance(columns, Unformed) else self]
+        parts = self.rows.split(n, [1] * count, np.random.default_rng([seed, 4]))
         room = CACHE_BYTES / min(count, KEPT_BLOCKS)
-        return [self.take(chosen, room * (number < KEPT_BLOCKS)) for number, chosen in enumerate(parts)]
+        held = max(KEPT_BLOCKS, columns.room * count) if isinstance(columns, Unformed) else count
+        return [
+            self.take(chosen, room * (number < KEPT_BLOCKS)) if number < held else Deferred(self, chosen)
+            for number, chosen in enumerate(parts)
+        ]
 
     def sample(self, seed: int) -> "Block | None":
         """A small part, on which strong effects are soon settled; None if the table is short."""
@@ -149,3 +155,21 @@ class Block:
             basis = Basis.of(self.features.joined([(feature,)]), size).with_tails().orthonormal()
             self._bases.update({feature: basis} if self.room else {})
         return basis.take((basis.kinds != ROUGH) | (np.cumsum(basis.kinds == ROUGH) <= 4)) if short else basis
+
+
+@frozen(eq=False)
+class Deferred:
+    """A block that is made afresh whenever it is needed, to save memory. It travels as that block."""
+
+    table: Block
+    chosen: Indices
+    _noises: list[tuple[Noise, ...]] = field(factory=list, init=False)
+
+    def load(self) -> Block:
+        block = self.table.take(self.chosen, 0)
+        block._noises[:] = self._noises
+        self._noises[:] = block.noises
+        return block
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Block.load, (self.load(),)

@@ -1,12 +1,15 @@
 """What only long tables need."""
 
+import pickle
 from functools import partial
 
 import numpy as np
+import pytest
 
 import relevance
-from stopping import conditional_test
+from stopping import Grouped, conditional_test
 from stopping.conditional import layout
+from stopping.regression import forms
 from stopping.regression.basis import Basis, orthonormalised
 from stopping.regression.columns import Columns, Features
 
@@ -35,3 +38,26 @@ def test_a_moderate_effect_is_settled_on_some_blocks_and_a_weak_one_takes_all(mo
     test = conditional_test(BIND, X, X @ [0.25, 0.02] + rng.normal(size=len(X)), map=counting)
     assert test((), [(0,)]).log_p[0] < -60 and max(sizes) <= 32
     assert -60 < test((0,), [(1,)]).log_p[0] < -7 and max(sizes) == 128
+
+
+@pytest.mark.parametrize("groups", [5, 2000])
+def test_forms_from_a_sample_give_the_evidence_of_those_from_all_rows(monkeypatch, groups):
+    monkeypatch.setattr(layout, "BLOCK_ROWS", 4000)
+    rng, n = np.random.default_rng(0), 32_000
+    X = np.column_stack([rng.lognormal(size=n), rng.integers(-3, 3, n), rng.normal(size=n)]).astype(
+        np.float32
+    )
+    X[-6:, 1], X[100:108, 2] = 77, np.nan  # a level and gaps that the sample lacks
+    y = 0.015 * X[:, 0] + 8 * (X[:, 1] == 77) + 8 * np.isnan(X[:, 2]) + rng.normal(size=n)
+
+    def made():
+        return conditional_test(BIND, X, y, categorical=[1], rows=Grouped(np.arange(n) % groups))
+
+    exact = made()((), [(0,), (1,), (2,)]).log_p
+    monkeypatch.setattr(forms, "SAMPLED_ROWS", 1000)
+    monkeypatch.setattr(forms, "LONG_CELLS", 0)
+    test = made()
+    assert isinstance(test.blocks[-1], layout.Deferred) == (groups > 5)
+    assert exact.max() < -3 and test((), [(0,), (1,), (2,)]).log_p == pytest.approx(exact, rel=0.15)
+    sent = pickle.loads(pickle.dumps(test.blocks[-1]))
+    assert np.array_equal(sent.features.columns.wave, test.blocks[-1].load().features.columns.wave)
