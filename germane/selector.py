@@ -15,7 +15,7 @@ from germane.methods import Method
 from germane.methods.names import Criterion, Search, Stop
 from germane.run.checkpoint import OnePerRun
 from germane.selection import select
-from germane.table.inputs import as_narwhals
+from germane.table.arrow import as_narwhals
 from germane.table.sparse import omits_zeros
 from germane.wording import printable
 

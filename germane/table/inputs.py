@@ -12,6 +12,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from germane.arguments import Name, several
+from germane.table.arrow import as_narwhals, cells_of, decoded, is_arrow
 from germane.table.sparse import SMALL_CELLS, SparseColumns
 from germane.wording import listed, nearest
 
@@ -150,7 +151,7 @@ def take_rows(data: Any, rows: Any) -> Any:
         return {name: take_rows(column, rows) for name, column in data.items()}
     if isinstance(data, list | tuple):
         return [data[row] for row in rows]
-    if _is_arrow(data):
+    if is_arrow(data):
         return data.take(np.asarray(rows, dtype=np.int64))
     if as_narwhals(data) is None:
         return np.asanyarray(data)[rows]
@@ -195,11 +196,6 @@ def _is_pandas(value: object) -> bool:
     return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
 
 
-def _is_arrow(value: Any) -> bool:
-    arrow = sys.modules.get("pyarrow")
-    return arrow is not None and isinstance(value, arrow.RecordBatch | arrow.Array)
-
-
 def _from_pandas(frame: Any) -> Table:
     dtypes, names = frame.dtypes.tolist(), tuple(map(as_name, frame.columns.tolist()))
     if frame.size > SMALL_CELLS and any(hasattr(dtype, "fill_value") for dtype in dtypes):
@@ -211,15 +207,6 @@ def _from_pandas(frame: Any) -> Table:
     if len(set(dtypes)) == 1 and isinstance(dtypes[0], np.dtype) and len(frame) < _LONG:
         return Table(names, list(frame.to_numpy().T), frame.index)  # far faster than one by one
     return Table(names, [_as_column(series, "X") for _, series in frame.items()], frame.index)
-
-
-def _decoded(series: Any) -> Any:
-    """A pandas series that holds an Arrow dictionary as a factor; any other as it is."""
-    if not hasattr(getattr(series.dtype, "pyarrow_dtype", None), "index_type"):
-        return series
-    import pyarrow as pa
-
-    return pa.array(series).to_pandas()
 
 
 def _from_mapping(mapping: Mapping[Any, Any]) -> Table:
@@ -234,50 +221,9 @@ def _from_mapping(mapping: Mapping[Any, Any]) -> Table:
     return Table(tuple(map(as_name, mapping)), columns, start.index)
 
 
-def as_narwhals(value: Any) -> Any:
-    """A polars or Arrow frame or series as a narwhals frame; None for anything else."""
-    if isinstance(value, np.ndarray | list | tuple):
-        return None
-    import narwhals as nw
-
-    if _is_arrow(value):  # narwhals takes these only in their chunked forms
-        arrow = sys.modules["pyarrow"]
-        value = arrow.chunked_array([value]) if isinstance(value, arrow.Array) else arrow.table(value)
-    wrapped = nw.from_native(value, pass_through=True, allow_series=True)
-    if isinstance(wrapped, nw.LazyFrame):
-        return wrapped.collect()
-    if isinstance(wrapped, nw.Series):
-        return wrapped.to_frame()
-    return wrapped if isinstance(wrapped, nw.DataFrame) else None
-
-
 def _from_narwhals(frame: Any) -> Table:
     check_size(*frame.shape)
-    return Table(tuple(frame.columns), [_from_series(series) for series in frame.iter_columns()])
-
-
-def _from_series(series: Any) -> Any:
-    import narwhals as nw
-
-    is_too_long = series.dtype in (nw.Int128, nw.UInt128)  # for numpy
-    if (series.dtype.is_integer() or series.dtype.is_float()) and not is_too_long:
-        return series.to_numpy()
-    if series.dtype == nw.Boolean and not series.null_count():
-        return series.to_numpy()
-    if series.dtype in (nw.Date, nw.Datetime):
-        instants = series.cast(nw.Datetime("us")) if series.dtype == nw.Date else series
-        ticks = instants.dt.timestamp("us").fill_null(0).to_numpy().astype("datetime64[us]")
-        return np.where(series.is_null().to_numpy(), np.datetime64("NaT"), ticks)
-    import pandas as pd
-
-    if series.implementation.is_pyarrow() and series.dtype == nw.Categorical:
-        return series.to_native().to_pandas()
-    if series.dtype == nw.Enum:
-        return pd.Series(pd.Categorical(series.to_list(), series.dtype.categories, ordered=True))
-    if series.dtype == nw.String:  # equal cells share one object, which takes an eighth of the memory
-        codes, texts = pd.factorize(np.array(series.to_list(), object))
-        return pd.Series(np.array([*texts, None], object)[codes], dtype=object)
-    return pd.Series(series.to_list(), dtype="category" if series.dtype == nw.Categorical else object)
+    return Table(tuple(frame.columns), [cells_of(series) for series in frame.iter_columns()])
 
 
 def _as_array(values: Any, role: str) -> Any:
@@ -311,7 +257,7 @@ def _as_column(values: Any, role: str) -> Any:
         values = pandas.Series(values)  # numpy would lose the levels of a factor
     if _is_pandas(values):
         if values.ndim == 1:
-            return values.to_numpy() if isinstance(values.dtype, np.dtype) else _decoded(values)
+            return values.to_numpy() if isinstance(values.dtype, np.dtype) else decoded(values)
         columns = _from_pandas(values).columns
     elif (frame := as_narwhals(values)) is not None:
         columns = _from_narwhals(frame).columns
