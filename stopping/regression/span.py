@@ -9,29 +9,35 @@ from attrs import frozen
 from stopping.arrays import Array, Singles, compiled
 from stopping.regression.products import Floats, accumulate, inner
 
-COLLINEAR = 1e-9  # a term adds nothing if the others leave less than this share of its sum of squares
+# A term adds nothing if what the others leave of it has less than this share of the squares that cancel in it.
+# Single precision rounds at 1e-14 of those.
+COLLINEAR = 1e-10
 
 
 @compiled
-def _inverse_cholesky(gram: Array, floors: Array) -> Array:
-    """The lower triangular M with M G Mᵀ = I. A term whose pivot is under its floor gets a row of zeros."""
-    m = len(gram)
-    factor, inverse = np.zeros((m, m)), np.zeros((m, m))
-    for i in range(m):
-        pivot = gram[i, i]
-        for j in range(i):
-            total = gram[i, j]
-            for k in range(j):
-                total -= factor[i, k] * factor[j, k]
-            factor[i, j] = total * inverse[j, j]
-            pivot -= factor[i, j] ** 2
-        if pivot > floors[i]:
-            inverse[i, i] = scale = 1 / np.sqrt(pivot)
-            for j in range(i):
-                weight = factor[i, j] * scale
-                for k in range(j + 1):
-                    inverse[i, k] -= weight * inverse[j, k]
-    return inverse
+def _orthonormalise(mixing: Array, rank: int, products: Array, sizes: Array, least: float) -> int:
+    """Gram-Schmidt on cross-products: add to M a row for each new term that is independent. Returns the rank.
+
+    `products` holds those of each new term with all terms, and `sizes` each term's sum of squares.
+    """
+    for new in range(len(products)):
+        term = len(sizes) - len(products) + new
+        row, product, pivot = mixing[rank], products[new], sizes[term]
+        for earlier in mixing[:rank]:
+            along = 0.0
+            for k in range(term):
+                along += earlier[k] * product[k]
+            for k in range(term):
+                row[k] -= along * earlier[k]
+            pivot -= along**2
+        row[term], cancelled = 1, 0.0
+        for k in range(term + 1):
+            cancelled += row[k] ** 2 * sizes[k]
+        independent = pivot > COLLINEAR * cancelled + least
+        for k in range(term + 1):
+            row[k] *= 1 / np.sqrt(pivot) if independent else 0
+        rank += independent
+    return rank
 
 
 @frozen(eq=False)
@@ -84,11 +90,11 @@ class Span:
 
     terms: Terms
     mixing: Array
+    _sizes: Array  # the sum of squares of each term
 
     @classmethod
     def of(cls, terms: Floats) -> "Span":
-        gram = inner(terms, terms)
-        return cls(Terms.of(terms), _mixing(gram, gram, terms.shape[1]))
+        return cls(Terms((), ()), np.empty((0, 0)), np.empty(0)).extended(terms)
 
     @property
     def rank(self) -> int:
@@ -103,7 +109,8 @@ class Span:
         """The span of the first `size` terms."""
         first = self.terms.pieces[0]
         terms = first if size <= len(first) else self.terms.whole()
-        return Span(Terms.of(terms[:size]), self.mixing[~self.mixing[:, size:].any(axis=1), :size])
+        mixing = self.mixing[~self.mixing[:, size:].any(axis=1), :size]
+        return Span(Terms.of(terms[:size]), mixing, self._sizes[:size])
 
     def coordinates(self, values: Floats, *, rough: bool = False) -> Array:
         """Q v."""
@@ -119,17 +126,12 @@ class Span:
         return self.terms.combined(-self.coefficients(values, rough=rough), onto)
 
     def extended(self, more: Floats) -> "Span":
-        """With more terms, by one block step of Cholesky's factorisation."""
-        overlap, gram = self.coordinates(more), inner(more, more)
-        inverse = _mixing(gram - overlap @ overlap.T, gram, more.shape[1])
-        rank, size = self.mixing.shape
-        mixing = np.zeros((rank + len(inverse), size + len(more)))
+        """With more terms."""
+        terms, (rank, size) = self.terms.joined(more), self.mixing.shape
+        products = np.ascontiguousarray(terms.products(more))
+        sizes = np.concatenate([self._sizes, products[:, size:].diagonal()])
+        mixing = np.zeros((rank + len(more), len(sizes)))
         mixing[:rank, :size] = self.mixing
-        mixing[rank:, :size], mixing[rank:, size:] = -inverse @ overlap @ self.mixing, inverse
-        return Span(self.terms.joined(more), mixing)
-
-
-def _mixing(left: Array, gram: Array, rows: int) -> Array:
-    """M for terms with these cross-products, of which `left` is what earlier terms leave."""
-    inverse = _inverse_cholesky(np.ascontiguousarray(left), COLLINEAR * gram.diagonal() + 1e-13 * rows)
-    return inverse[inverse.diagonal() > 0]
+        return Span(
+            terms, mixing[: _orthonormalise(mixing, rank, products, sizes, 1e-13 * terms.rows)], sizes
+        )

@@ -86,6 +86,15 @@ def test_a_span_is_least_squares_however_it_grew(first, rng):
     assert span.head(2).residual(y) == pytest.approx(residual(terms[:2], y))
 
 
+def test_a_span_of_more_functions_than_a_column_has_values_still_projects(rng):
+    x, y = rng.integers(12, size=500) / 11, rng.normal(size=500)
+    terms = np.array([*(x**k for k in range(12)), *(np.cos(k * x) for k in range(30))])
+    terms = (terms - 0.9 * np.roll(terms, 1, axis=1)).astype(np.float32)
+    span = Span.of(terms[:6]).extended(terms[6:20]).extended(terms[20:])
+    assert span.rank <= 12
+    assert span.residual(span.residual(y)) == pytest.approx(span.residual(y), abs=1e-4)
+
+
 @pytest.fixture
 def design(rng):
     return np.vstack([np.ones(2000), rng.normal(size=(3, 2000))])
