@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import field, frozen
 
-from stopping.arrays import Array, Subset, mean_square
+from stopping.arrays import Array, Subset, mean_square, standardised
 from stopping.cache import Cache
 from stopping.conditional.adjustment import Adjustment
 from stopping.conditional.fit import CANDIDATE_FUNCTIONS, Base, Candidates, Fit
@@ -18,6 +18,7 @@ from stopping.regression.basis import Basis
 from stopping.regression.columns import Features
 from stopping.regression.model import Model
 
+INDEX_BINS, PRIOR_ROWS = 8, 20  # for the variance of errors; each bin starts with so many of the usual size
 KEPT_CANDIDATES = 2  # of a base, in their guarded form: those that are being examined side by side
 
 
@@ -70,7 +71,7 @@ class Along(NamedTuple):
         elif score.known or (independent and not fit.base.features.groups):
             unevenness = 1.0
         else:
-            unevenness = _unevenness(errors, direction, model)
+            unevenness = _unevenness(errors, direction, model, fit.index)
         variance = dispersion * information * factor * guarded.inflation
         return cls(
             total,
@@ -141,12 +142,17 @@ def _weighted_sandwich(scores: Array, errors: Array, direction: Array, spare: fl
     return float(np.sqrt((scores**2 @ squares) * (errors**2 @ squares) * len(errors) / spare))
 
 
-def _unevenness(errors: Array, direction: Array, model: Model) -> float:
-    """White's sandwich variance over the usual one, Σ e²d² / (mean e² · Σ d²), less its standard error."""
+def _unevenness(errors: Array, direction: Array, model: Model, index: Array) -> float:
+    """White's sandwich variance over the usual one, Σ e²d² / (mean e² · Σ d²), less its standard error.
+
+    A direction on few rows fits their errors away. So e² is also replaced by its mean at a like index.
+    """
     if (used := model.metric.used) is not None:
-        errors, direction = errors[used], direction[used]
+        errors, direction, index = errors[used], direction[used], index[used]
     e2, d2 = (values**2 / (mean_square(values) + 1e-300) for values in (errors, direction))
-    return float(e2 @ d2 / len(e2) - np.sqrt(e2.var() * d2.var() / len(e2)))
+    bins = (INDEX_BINS * (standardised(index).clip(-2, 2) + 2) / 4).astype(np.intp)
+    smoothed = (np.bincount(bins, e2) + PRIOR_ROWS) / (np.bincount(bins) + PRIOR_ROWS) @ np.bincount(bins, d2)
+    return float(max(e2 @ d2 / len(e2) - np.sqrt(e2.var() * d2.var() / len(e2)), smoothed / len(e2)))
 
 
 def _cumulants(score: Score, direction: Array) -> Array:

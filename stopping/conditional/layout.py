@@ -14,7 +14,7 @@ from stopping.conditional.roles import Role, Roles, Setting
 from stopping.dependence.noise import Noise
 from stopping.dependence.pilot import Pilot
 from stopping.dependence.rows import Grouped, Places, Rows, layers, restricted
-from stopping.dependence.shared import only, without
+from stopping.dependence.shared import only, unfiltered, without
 from stopping.outcomes.protocol import Response
 from stopping.regression.basis import ROUGH, Basis
 from stopping.regression.columns import Columns, Features
@@ -114,10 +114,13 @@ class Block:
             columns = self.features.columns
             seen = [j for j in range(len(columns.line))[: self.pilot_columns] if j not in axes]
             pilot = Pilot(columns.take(seen) if len(seen) < len(columns.line) else columns)
-            self._noises[:] = [
-                tuple(pilot.noise(each.values, self.rows) for each in part) for part in self.parts
-            ]
+            self._noises[:] = [tuple(self._noise(each, pilot) for each in part) for part in self.parts]
         return self._noises
+
+    def _noise(self, response: Response, pilot: Pilot) -> Noise:
+        if not getattr(response, "may_be_filtered", True):
+            return unfiltered(self.rows.noise(response.values))
+        return pilot.noise(response.values, self.rows)
 
     @property
     def roles(self) -> Roles:

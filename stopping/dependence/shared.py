@@ -172,6 +172,14 @@ def filter_of(noise: Noise) -> Callable[[Array], Array] | None:
     return None if isinstance(noise, White) or (isinstance(noise, Serial) and not noise.ar) else noise.whiten
 
 
+def unfiltered(noise: Noise) -> Noise:
+    """The same ties, allowed for by the variance alone; in groups, by the sandwich."""
+    if isinstance(noise, Shared):
+        within, between = unfiltered(noise.within), unfiltered(noise.between)
+        return evolve(noise, within=within, between=between, ratio=0.0, own_slopes=True)
+    return evolve(noise, ar=()) if isinstance(noise, Serial) else noise
+
+
 def groupings(noise: Noise) -> list[Shared]:
     """The offsets in some noise, from the outermost."""
     return [noise, *groupings(noise.within)] if isinstance(noise, Shared) else []

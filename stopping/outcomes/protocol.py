@@ -86,7 +86,10 @@ class Setting:
 
 
 class Response(Protocol):
-    """One number for each row, with a model for it."""
+    """One number for each row, with a model for it.
+
+    It may have an attribute `may_be_filtered`. If that is false, only the variance allows for tied rows.
+    """
 
     @property
     def values(self) -> Array:

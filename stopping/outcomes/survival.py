@@ -7,12 +7,13 @@ Therneau, "Proportional hazards tests and diagnostics based on weighted residual
 """
 
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
 
 from stopping.arrays import Array, Indices
-from stopping.outcomes.protocol import LOCATION, SPREAD, Part, Score, Setting, finite_column, least_variance
+from stopping.outcomes.protocol import LOCATION, SPREAD, Part, Score, Setting, finite_column
 from stopping.regression.model import Model
 
 LARGEST_LOG_HAZARD = 20.0
@@ -57,6 +58,7 @@ class Hazard:
 
     ranks: Indices
     event: Array
+    may_be_filtered: ClassVar[bool] = False  # a row's weight depends on its outcome, so mixing rows is biased
 
     @property
     def values(self) -> Array:
@@ -82,9 +84,7 @@ class Hazard:
         weights = setting.metric.weights
         risk, events, steps = self._baseline(model.index, weights)
         expected = self.moments(model.index, weights)[1]
-        level = Score(
-            model.residual, True, partial(_cumulant, np.maximum(expected, least_variance(model, expected)))
-        )
+        level = Score(model.residual, True, partial(_cumulant, expected))
         lateness = (np.cumsum(events) - events / 2) / max(events.sum(), 1e-300) - 0.5
         trend = self.event * lateness[self.ranks] - risk * np.cumsum(lateness * steps)[self.ranks]
         variance = (
@@ -95,7 +95,7 @@ class Hazard:
         for sign in (-1, 1):  # an early event pulls the sum down, and a late one up
             size = np.maximum(sign * lateness, 0)
             second, third = (risk * np.cumsum(size**k * steps)[self.ranks] + 1e-50 for k in (2, 3))
-            rate = np.maximum(second**3 / third**2, least_variance(model, expected))
+            rate = second**3 / third**2
             sides.append((rate, sign * np.sqrt(second / np.maximum(expected, 1e-12) / (variance + 1e-50))))
         return model, {LOCATION: level, SPREAD: Score(change, True, partial(_two_sided_cumulant, sides))}
 
