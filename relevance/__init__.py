@@ -3,6 +3,7 @@
 A criterion is any callable `(X, y) -> float` for which higher is better. `scorer` binds one to data.
 """
 
+from relevance.boosting import boosted_trees, tree_importance
 from relevance.compiled import is_compiled
 from relevance.delta import DeltaTest, noise_variance
 from relevance.differential import entropy
@@ -10,7 +11,7 @@ from relevance.information import MutualInformation
 from relevance.kernels.jit import naming_cache_faults
 from relevance.linear import AdjustedR2
 from relevance.local import NonlinearR2
-from relevance.ridge import ridge_importance
+from relevance.ridge import preconditioned_order, ridge_importance, ridge_regression
 from relevance.scoring import scorer
 
 __all__ = [
@@ -18,10 +19,14 @@ __all__ = [
     "DeltaTest",
     "MutualInformation",
     "NonlinearR2",
+    "boosted_trees",
     "entropy",
     "is_compiled",
     "naming_cache_faults",
     "noise_variance",
+    "preconditioned_order",
     "ridge_importance",
+    "ridge_regression",
     "scorer",
+    "tree_importance",
 ]

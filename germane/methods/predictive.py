@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
@@ -20,18 +21,28 @@ from germane.run import Runtime
 from germane.table.data import Data, Subset, Values
 
 if TYPE_CHECKING:
+    from germane.methods.crossing import Crossing
+    from germane.models.errors import Errors
     from germane.models.judges import Judge
 
 _LOSSES = {"number": "squared error", "survival": "discordance"}
-# The orders that each model is tried on. The very first is chosen unless another is clearly better.
-_ORDERS = {"linear": ("heavy ridge", "light ridge", "evidence"), "trees": ("evidence",)}
-_ORDERS_ALONE = ("heavy ridge", "evidence")  # for a slow model that judges alone
+# The orders that each model is tried on.
+_ORDERS = {"linear": ("preconditioned", "ridge", "mixed"), "trees": ("trees", "mixed", "evidence")}
+_OWN_ORDERS = ("preconditioned", "mixed", "evidence")
+# On a small table one dealing into folds is much a matter of luck, and the built-in models are cheap. So the
+# rows are dealt again, until so many were predicted, and the path is long whatever its first sizes show.
+_ENOUGH_ROWS = 750
+_MOST_DEALINGS = 3
+_MOST_CELLS = 2_000_000  # of a table that is dealt again
 
 
 class _Trial(NamedTuple):
     model: str
     judge: "Judge"
     order: str
+
+
+_Curves = dict[_Trial, dict[int, "Errors"]]
 
 
 def _model(model: object) -> object:
@@ -100,49 +111,76 @@ class Predictive(Method):
     def run(self, data: Data, rows: stopping.Rows, runtime: Runtime, seed: int) -> Iterator[Step | Ending]:
         from germane.methods.crossing import Crossing
 
-        crossing = Crossing.of(data, rows, self.folds, runtime, seed)
-        trials, count = self._trials(seed), len(data.names)
-        curves = [{count: crossing.errors(*trial, count)} for trial in trials]
+        deal = partial(Crossing.of, data, rows, self.folds, runtime, seed)
+        crossings, count = [first := deal()], len(data.names)
         most = min(self.max_features or count, count)
-        size: int | None = len(data.keep)
-        while size is not None:
-            runtime.progress.say(f"Trying {size} of {count} features")
-            for place in stopping.contenders(curves):
-                curves[place][size] = crossing.errors(*trials[place], size)
-            size = stopping.next_size(curves, size, most)
-        place, chosen = stopping.choose_size(curves, most)
-        whole = min(range(len(trials)), key=lambda each: curves[each][count].mean())
+        thorough = isinstance(self.model, str | None) and len(data) < _ENOUGH_ROWS
+        curves = _followed(crossings, self._trials(seed), most, thorough=thorough)
+        if thorough and data.X.size <= _MOST_CELLS:
+            others = map(deal, range(1, min(ceil(_ENOUGH_ROWS / len(data)), _MOST_DEALINGS)))
+            crossings += [each for each in others if each.tests != first.tests]
+        if crossings[1:]:  # the evidence takes longer than all else, so it goes on only if it leads
+            leader = _choice(curves, first, most)[0]
+            trials = [trial for trial in curves if trial.order != "evidence" or trial is leader]
+            curves = _followed(crossings, trials, most, thorough=True)
+        trial, chosen = _choice(curves, first, most)
+        whole = min(curves, key=lambda each: curves[each][count].mean)
 
         def subset(size: int) -> Subset:
-            return crossing.order(trials[place].order)[:size]
+            return first.order(trial.order)[:size]
 
-        def summary(curve: int, size: int) -> Size:
-            errors, features = curves[curve][size], data.named(subset(size) if size < count else ())
-            return Size(
-                size, float(errors.mean()), stopping.standard_error(errors), trials[curve].model, features
-            )
+        def summary(of: _Trial, size: int) -> Size:
+            errors, features = curves[of][size], data.named(subset(size) if size < count else ())
+            return Size(size, errors.mean, errors.standard_error, of.model, features)
 
-        sizes = tuple(summary(place if each < count else whole, each) for each in sorted(curves[place]))
+        sizes = tuple(summary(trial if each < count else whole, each) for each in sorted(curves[trial]))
         if added := subset(chosen)[len(data.keep) :]:
-            yield Step.of(data, subset(chosen), added, score=1 - curves[place][chosen].mean())
+            yield Step.of(data, subset(chosen), added, score=1 - curves[trial][chosen].mean)
         losses = dict.fromkeys(_LOSSES.get(target.kind, "Brier score") for target in data.targets)
         yield Ending(
             tuple(Feature.of(data, feature) for feature in subset(chosen)),
-            _reason(chosen, count, limited=stopping.choose_size(curves).size > most),
-            notes=crossing.notes,
-            path=Path(sizes, chosen, " and ".join(losses), len(crossing.held)),
+            _reason(chosen, count, limited=_choice(curves, first)[1] > most),
+            notes=first.notes,
+            path=Path(sizes, chosen, " and ".join(losses), len(first.held)),
         )
 
     def _trials(self, seed: int) -> list[_Trial]:
         from germane.models import judges
 
         built_in: dict[str, Judge] = {"linear": judges.linear, "trees": partial(judges.trees, seed)}
-        if self.model is None or self.model == "linear":
+        if isinstance(self.model, str | None):
             models = [name for name in built_in if self.model in (None, name)]
             return [_Trial(name, built_in[name], order) for name in models for order in _ORDERS[name]]
-        name = self.model if isinstance(self.model, str) else type(self.model).__name__
-        judge = built_in[name] if name is self.model else partial(judges.own, self.model)
-        return [_Trial(name, judge, order) for order in _ORDERS_ALONE]
+        judge = partial(judges.own, self.model)
+        return [_Trial(type(self.model).__name__, judge, order) for order in _OWN_ORDERS]
+
+
+def _followed(crossings: list["Crossing"], trials: list[_Trial], most: int, *, thorough: bool) -> _Curves:
+    """Each trial's errors with all features, and with more and more of them while that may pay."""
+    from germane.models.errors import Errors
+
+    def errors(trial: _Trial, size: int) -> Errors:
+        return Errors.pooled([each.errors(*trial, size) for each in crossings])
+
+    first = crossings[0]
+    count = len(first.data.names)
+    curves = {trial: {count: errors(trial, count)} for trial in trials}
+    size: int | None = len(first.data.keep)
+    while size is not None:
+        first.runtime.progress.say(f"Trying {size} of {count} features")
+        for place in range(len(trials)) if thorough else stopping.contenders(_residuals(curves)):
+            curves[trials[place]][size] = errors(trials[place], size)
+        size = stopping.next_size(_residuals(curves), first.held_out, size, most, thorough=thorough)
+    return curves
+
+
+def _residuals(curves: _Curves) -> list[dict[int, Values]]:
+    return [{size: errors.residuals for size, errors in curve.items()} for curve in curves.values()]
+
+
+def _choice(curves: _Curves, crossing: "Crossing", most: int | None = None) -> tuple[_Trial, int]:
+    place, size = stopping.choose_size(_residuals(curves), crossing.held_out, most)
+    return list(curves)[place], size
 
 
 def _reason(chosen: int, count: int, *, limited: bool) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 from germane.table.data import Values
 
 _LEAST_PROBABILITY = 1e-6  # so that one class that the training rows lack does not make the loss infinite
+_FEW_ROWS = 128  # whose pairs are sooner listed than halved again
 
 
 def rmse(predicted: Values | float, y: Values, weights: Values | None = None) -> float:
@@ -42,6 +43,9 @@ def _pairs(rows: Values) -> Values:
     moments, risk, event, weight = rows
     if moments[0] == moments[-1] or not event.any():
         return np.zeros(2)
+    if len(moments) <= _FEW_ROWS:
+        pairs = np.outer(event * weight, weight) * (moments[:, None] < moments)
+        return np.array([np.sum(pairs * ((risk[:, None] > risk) + (risk[:, None] == risk) / 2)), pairs.sum()])
     middle = moments[len(moments) // 2]
     cut = int(np.searchsorted(moments, middle, "right" if middle == moments[0] else "left"))
     later = cut + np.argsort(risk[cut:])

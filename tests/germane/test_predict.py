@@ -141,3 +141,27 @@ def test_outliers_in_needless_columns_do_not_ruin_the_choice():
     result = predict(X, y, model="linear")
     assert {0, 1} <= set(result.features)
     assert result.path.selection.error < 0.5
+
+
+def test_many_noisy_measures_of_one_cause_give_neither_none_nor_all():
+    X, noise = table(1070, 300)
+    cause = np.random.default_rng(1).normal(size=1070)
+    X[:, :100] += 0.7 * cause[:, None]
+    y = cause + 0.7 * noise
+    chosen = predict(X[:70], y[:70]).indices
+    assert 8 <= len(chosen) <= 48
+    assert np.corrcoef(X[70:, chosen].mean(axis=1), cause[70:])[0, 1] ** 2 > 0.75
+
+
+def test_many_classes_are_told_apart():
+    X, noise = table(900, 10)
+    y = np.char.add((X[:, 3] > 0).astype(str), np.digitize(X[:, 6] + 0.1 * noise, [-0.7, 0, 0.7]).astype(str))
+    assert set(predict(X, y, model="trees").features) == {3, 6}
+
+
+def test_a_checkpoint_spares_every_fit(tmp_path, monkeypatch):
+    X, noise = table(100, 4)
+    first = predict(X, X[:, 0] + noise, checkpoint=tmp_path / "run")
+    monkeypatch.delattr("relevance.ridge_regression")
+    monkeypatch.delattr("relevance.preconditioned_order")
+    assert predict(X, X[:, 0] + noise, checkpoint=tmp_path / "run") == first

@@ -25,28 +25,49 @@ def test_folds_share_out_classes_and_keep_groups_and_time():
     assert [clock[train].max() < clock[test].min() for train, test in folds] == [True] * 5
 
 
-def curve(errors, noise=0.0):
-    rng = np.random.default_rng(0)
-    return {size: error + noise * rng.normal(size=5) for size, error in errors.items()}
+def nested(errors):
+    """Residuals with these errors, where each size removes a part that is unrelated to the others."""
+    parts = np.sqrt(-np.diff([*errors.values(), 0]))
+    return {size: parts * (np.arange(len(parts)) >= place) for place, size in enumerate(errors)}
 
 
 def test_a_feature_must_be_worth_its_price_unless_many_small_gains_add_up():
-    assert stopping.choose_size([curve({0: 1, 1: 0.405, 2: 0.4, 9: 0.395})]).size == 2
-    assert stopping.choose_size([curve({0: 1, 1: 0.45, 50: 0.4})]).size == 50
-    assert stopping.choose_size([curve({0: 1, 1: 0.45, 50: 0.4})], most=10).size == 1
-    assert (
-        stopping.choose_size([curve({0: 1, 1: 0.002, 2: 0.001, 9: 0.001})]).size == 2
-    )  # it halves the error
+    def size(errors, **arguments):
+        return stopping.choose_size([nested(errors)], 100_000, **arguments).size
+
+    assert size({0: 1, 1: 0.405, 2: 0.4, 9: 0.395}) == 2
+    assert size({0: 1, 1: 0.43, 50: 0.4}) == 50
+    assert size({0: 1, 1: 0.43, 50: 0.4}, most=10) == 1
+    assert size({0: 1, 1: 0.002, 2: 0.001, 9: 0.001}) == 2  # it halves the error
 
 
-def test_a_dip_counts_only_where_it_stands_out_of_the_noise():
-    errors = {0: 1} | {
-        size: 0.3 + 0.4 / size - 0.13 * (size == 3) for size in (1, 2, 3, 4, 6, 10, 15, 24, 99)
-    }
-    assert stopping.choose_size([curve(errors)]).size == 3
-    assert stopping.choose_size([curve(errors, 0.1)]).size >= 10
-    lucky = {0: np.ones(5), 1: np.array([0.8, 1.1, 0.9, 1.1, 1.0]), 5: np.full(5, 1.1)}
-    assert stopping.choose_size([lucky]).size == 0
+def test_the_better_of_two_curves_is_chosen():
+    noise, first, second = np.diag([0.6, 0.7, 0.15**0.5])
+    slow, quick = ({0: noise + first + second, 1: noise + left, 5: noise} for left in (second, 0))
+    assert stopping.choose_size([slow, quick], 1000) == (1, 1)
+
+
+def test_on_few_rows_the_choice_is_truly_better_than_the_lowest_dip():
+    """Each size misses a known share of the signal, and more of it the smaller it is."""
+    sizes, rows, rng = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 500], 60, np.random.default_rng(0)
+    regrets = []
+    for _ in range(100):
+        noise, signal = rng.normal(size=(2, rows)) * 0.5**0.5
+        curve = {size: noise + rng.normal(size=rows) * (0.4 / size + 0.03) ** 0.5 for size in sizes}
+        curve = {
+            size: each / np.linalg.norm(noise + signal)
+            for size, each in ({0: noise + signal} | curve).items()
+        }
+        lowest = min(curve, key=lambda size: curve[size] @ curve[size] + 0.001 * size)
+        chosen = stopping.choose_size([curve], rows).size
+        regrets.append([0.4 / max(size, 0.8) + 0.001 * size - 0.04 for size in (chosen, lowest)])
+    ours, naive = np.mean(regrets, axis=0)
+    assert ours < 0.7 * naive
+
+
+def test_a_gain_within_the_noise_selects_nothing():
+    curve = nested({0: 1, 1: 0.97, 5: 0.97})
+    assert [stopping.choose_size([curve], rows).size for rows in (50, 5000)] == [0, 1]
 
 
 def test_likeness_is_the_squared_correlation_and_sees_categories():
