@@ -89,8 +89,8 @@ class Block:
         if (count := _count(self.features, self.rows, BLOCK_ROWS)) == 1:
             return [self.take(np.arange(n), self.room) if isinstance(columns, Unformed) else self]
         parts = self.rows.split(n, [1] * count, np.random.default_rng([seed, 4]))
-        room = CACHE_BYTES / min(count, KEPT_BLOCKS)
         held = max(KEPT_BLOCKS, columns.room * count) if isinstance(columns, Unformed) else count
+        room = CACHE_BYTES / min(count, KEPT_BLOCKS) if held >= count else 0
         return [
             self.take(chosen, room * (number < KEPT_BLOCKS)) if number < held else Deferred(self, chosen)
             for number, chosen in enumerate(parts)
