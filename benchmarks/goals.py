@@ -87,6 +87,10 @@ def prediction(names, count):
     running.show("Loss of held-out R² or AUC against all columns", running.with_mean(scores), 3)
     for figure in ("columns", "seconds"):
         running.show(figure.capitalize(), running.with_mean(frame.xs(figure, axis=1, level=1)), 1)
+    halves = frame.groupby(lambda name: "unseen" if name in tables.UNSEEN else "tuned").mean()
+    running.show(
+        "Means of each half", halves.set_axis(map(": ".join, halves.columns), axis=1).dropna(axis=1).T, 4
+    )
 
 
 SECTIONS = {

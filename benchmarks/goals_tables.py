@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import running
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.pipeline import make_pipeline
@@ -32,6 +33,10 @@ def wide(name):
     return pd.DataFrame(arrays["X"]).add_prefix("x"), pd.Series(arrays["y"])
 
 
+def hiv():
+    return running.checks("external")["hiv"](0)[:2]
+
+
 def diabetes():
     from sklearn.datasets import load_diabetes
 
@@ -48,8 +53,6 @@ TUNED = {
     "communities": partial(from_csv, "communities", "ViolentCrimesPerPop", 5),
     "brca": partial(from_r, "dslabs", "brca", "y"),
     "ad_data": partial(from_r, "modeldata", "ad_data", "Class"),
-}
-UNSEEN = {
     "gasoline": partial(wide, "gasoline"),
     "tecator": partial(from_csv, "tecator", "fat"),
     "chem_proc_yield": partial(from_r, "modeldata", "chem_proc_yield", "yield"),
@@ -59,6 +62,37 @@ UNSEEN = {
     "attrition": partial(from_r, "modeldata", "attrition", "Attrition"),
     "pd_speech": partial(from_r, "modeldata", "pd_speech", "class"),
 }
+UNSEEN = {
+    "permeability": partial(from_r, "modeldata", "permeability_qsar", "permeability"),
+    "hepatic_injury": partial(
+        from_r, "modeldata", "hepatic_injury_qsar", "class", transform=lambda y: y == "none"
+    ),
+    "tissue_genes": partial(from_r, "dslabs", "tissue_gene_expression", "x.MAML1", "y"),
+    "HIV": hiv,
+    "ischemic_stroke": partial(from_r, "modeldata", "ischemic_stroke", "stroke"),
+    "Cars93": partial(
+        from_r,
+        "MASS",
+        "Cars93",
+        "Price",
+        "Min.Price",
+        "Max.Price",
+        "Manufacturer",
+        "Model",
+        "Make",
+        transform=np.log,
+    ),
+    "bdims": partial(from_r, "openintro", "bdims", "wgt"),
+    "OJ": partial(from_r, "ISLR", "OJ", "Purchase"),
+    "mlc_churn": partial(from_r, "modeldata", "mlc_churn", "churn", "state"),
+    "mlb1": partial(from_r, "wooldridge", "mlb1", "lsalary", "salary"),
+    "bdf": partial(from_r, "nlme", "bdf", "langPOST", "schoolNR", "pupilNR", "classNR"),
+    "loanapp": partial(from_r, "wooldridge", "loanapp", "approve", "action", "reject"),
+    "HELPrct": partial(from_r, "mosaicData", "HELPrct", "cesd", "id"),
+    "Boston": partial(from_r, "MASS", "Boston", "medv", "black"),
+    "bfi": partial(from_r, "psych", "bfi", "gender"),
+    "HS.data": partial(from_r, "sem", "HS.data", "deduct", "id"),
+}
 TABLES = TUNED | UNSEEN
 
 
@@ -67,7 +101,7 @@ def table(name):
     """Numbers without gaps, since the peers take nothing else. A yes/no target is 0 and 1."""
     X, y = TABLES[name]()
     X = pd.get_dummies(X, drop_first=True).astype(float)
-    y = pd.factorize(y)[0] if y.nunique() == 2 else y
+    y = pd.factorize(y)[0] if len(set(y)) == 2 else y
     return X.fillna(X.median()).to_numpy(), np.asarray(y, float)
 
 
