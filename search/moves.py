@@ -127,25 +127,32 @@ def _team(state: State, member: int) -> Subset:
 
 def teams(state: State) -> Moves:
     """A member that sums up several features hides each of them, but not all of them together."""
-    found = [team for member in state.members if len(team := _team(state, member)) > 1]
-    for screen in sorted(state.screens(state.subset, found), key=strength):
-        if state.passes(state.expected(screen)) and state.passes(
-            together := state.entry(state.subset, screen.features)
-        ):
-            yield state.move(together)
+    sums = {team: m for m in without(state.members, *state.split) if len(team := _team(state, m)) > 1}
+    for screen in sorted(state.screens(state.subset, sums), key=strength):
+        team, joined = screen.features, state.subset + screen.features
+        if state.passes(state.expected(screen)) and state.passes(together := state.entry(state.subset, team)):
+            stays = (state.passes(state.entry(without(joined, f), (f,))) for f in team)
+            if not _is_needed(state, joined, sums[team]) or any(stays):  # or else all would leave again
+                state.split.add(sums[team])
+                yield state.move(together)
+
+
+def _is_needed(state: State, subset: Subset, feature: int) -> bool:
+    """By its screen, given the rest of a subset."""
+    return state.passes(state.screens(without(subset, feature), [(feature,)])[0])
 
 
 def exchanges(state: State) -> Moves:
     """A total less the parts that do not matter tells as much as the parts that do. The fewer win."""
     if len(state.members) < 3:
         return
-    total = max(state.members, key=lambda member: state.support(member).gain)
+    total = max(state.members, key=lambda member: (state.latest.get(member) or state.support(member)).gain)
     others, team = without(state.subset, total), _team(state, total)
-    if len(team) < 2 or state.passes(state.screens(others + team, [(total,)])[0]):
+    if len(team) < 2 or _is_needed(state, others + team, total):
         return
     needed = others + team
     for feature in without(team + others, *state.keep):
-        if not state.passes(state.screens(without(needed, feature), [(feature,)])[0]):
+        if not _is_needed(state, needed, feature):
             needed = without(needed, feature)
     leaving, arriving = without(state.subset, *needed), without(needed, *others)
     if 0 < len(arriving) < len(leaving) and not any(map(state.passes, state.screens(needed, zip(leaving)))):

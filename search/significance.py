@@ -147,7 +147,14 @@ def stepwise(
     screens = Findings(screen, level) if screen else tests
     glance = getattr(test, "glance", None)
     glances = Findings(glance, level) if glance else screens
-    kinds = [moves.additions, moves.likely_drops, moves.last_additions, moves.drops]
-    kinds += [moves.swaps, moves.teams, moves.exchanges]
-    joint = [partial(moves.partners, suspects), moves.near_misses] if suspects else []
-    return _run(State(tests, screens, glances, threshold, free, kept, most, min_gain, kept), [*kinds, *joint])  # type: ignore[list-item]
+    kinds = [
+        moves.additions,
+        moves.likely_drops,
+        moves.last_additions,
+        moves.swaps,
+        moves.teams,
+        moves.exchanges,
+    ]
+    kinds += [partial(moves.partners, suspects), moves.near_misses] if suspects else []  # type: ignore[list-item]
+    kinds.insert(len(kinds) if screen else 1, moves.drops)
+    return _run(State(tests, screens, glances, threshold, free, kept, most, min_gain, kept), kinds)

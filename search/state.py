@@ -11,7 +11,7 @@ from search.step import Step, Subset
 
 CLOSE = log(5)  # a candidate whose screen misses its level by less is still tested
 CLEAR = -30.0  # a log p-value at a glance, that more rows would only confirm
-SAFE = 2.5  # a member whose p-value is below its level to this power is reviewed again only at the end
+SAFE = 2.5  # a member whose p-value is below its level to this power is not put in doubt by an addition
 LOOSER = 10  # or near misses would push each other in and out
 MOST_CONTENDERS = 200  # that are tried in each member's place
 
@@ -46,10 +46,11 @@ class State:
     min_gain: float
     subset: Subset
     score: float = 0.0
+    split: set[int] = field(factory=set)  # members whose rivals have entered together
     latest: dict[int, Finding] = field(factory=dict)  # each feature's last finding, on whatever base
     contenders: dict[int, float] = field(factory=dict)  # the best log p-value of all that were significant
     _discounts: dict[int, float] = field(factory=dict)  # the share of its screen's log p in each last test
-    _safe: set[int] = field(factory=set)  # members whose last review left no doubt
+    _margins: dict[int, float] = field(factory=dict)  # log p over log level, for members that passed a review
     _exits: Counter[int] = field(factory=Counter)
     _retracing: bool = False  # whether the last move had been made before
     _made: set[tuple[frozenset[int], Subset]] = field(factory=set)
@@ -122,8 +123,7 @@ class State:
         if self._exits[member]:
             found = evolve(found, level=max(min(LOOSER * found.level, self.threshold(1, 0)), found.level))
         self.latest[member] = found
-        safe = found.significant and found.log_p < SAFE * log(found.level)
-        (self._safe.add if safe else self._safe.discard)(member)
+        self._margins[member] = found.log_p / min(log(found.level), -1) if self.passes(found) else 0
         return found
 
     def expect_support(self, members: Iterable[int]) -> None:
@@ -132,7 +132,7 @@ class State:
     @property
     def doubtful(self) -> Subset:
         """The members that the latest moves may have made redundant."""
-        return without(self.members, *self._safe)
+        return tuple(member for member in self.members if not self._margins.get(member))
 
     def _trial(self, member: int) -> tuple[Findings, list[Subset]]:
         """Who is tried in a member's place, and by which screen. A clear member's rivals are clear too."""
@@ -173,6 +173,9 @@ class State:
         self._retracing = (key := (frozenset(self.subset), step.added + step.removed)) in self._made
         self._made.add(key)
         self._exits.update(() if self._retracing else step.removed)
-        self._safe.difference_update(step.removed)
+        least = SAFE if step.added else 0
+        self._margins = {
+            f: margin for f, margin in self._margins.items() if f in step.subset and margin > least
+        }
         self.contenders.update((feature, self.contenders.get(feature, 0)) for feature in step.added)
         self.subset, self.score = step.subset, step.score

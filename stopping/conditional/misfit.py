@@ -33,6 +33,7 @@ GAP_BIAS, GAP_RELATED = 0.2, 6.0
 UNSEEN_EFFECT = 4.0  # r² over what the member's best single function shows, as when it also interacts
 CRITICAL = 4.0  # about the z that a candidate needs
 FEWEST_LEFT = 0.25  # of the rows. A member that is emptier than that is rightly helped by its neighbours.
+A_LEVEL = 0.4  # of the rows. So many gaps in a category mostly mean "none", and hide nothing.
 SAME = 0.99  # a direction that correlates more with the candidate's line has been adjusted along with it
 MOST_COORDINATES = 4
 NEIGHBOURS = 8  # differencing against so many costs 1 / 8 of the information
@@ -194,7 +195,11 @@ def _complete_rows(strengths: Array, fit: Fit) -> tuple[Mask | None, float]:
             if (whiten := fit.model.metric.whiten) is not None:  # a filter carries a gap into other rows
                 gaps = gaps | (np.abs(whiten(gaps - gaps.mean())) > 0.3 + gaps.mean())
             share, left = gaps.mean(), ~gaps if used is None else used & ~gaps
-            if left.mean() < FEWEST_LEFT or left.sum() <= 2 * fit.model.span.rank + 10:
+            if (
+                left.mean() < FEWEST_LEFT
+                or (columns.category[column] and share > A_LEVEL)
+                or left.sum() <= 2 * fit.model.span.rank + 10
+            ):
                 continue
             effect = min(UNSEEN_EFFECT * _effects(fit)[member] / (1 - share), 1)
             bias = share * np.sqrt(strengths[member] * effect / (1 - share))

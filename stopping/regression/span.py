@@ -9,8 +9,8 @@ from attrs import frozen
 from stopping.arrays import Array, Singles, compiled
 from stopping.regression.products import Floats, accumulate, inner
 
-# A term adds nothing if what the others leave of it has less than this share of the squares that cancel in it.
-# Single precision rounds at 1e-14 of those.
+# A term adds nothing if what the others leave of it has less than this share of the squares that cancel in
+# it. Single precision rounds at 1e-14 of those.
 COLLINEAR = 1e-10
 
 
