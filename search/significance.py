@@ -5,7 +5,7 @@ from functools import partial
 from math import expm1
 from typing import Literal
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from search import moves
 from search.findings import Finding, Findings, Test, Threshold, strength
@@ -32,6 +32,7 @@ class Outcome:
         support: For each member, its test given all the others.
         rejected: The best candidate that was turned down.
         stand_ins: For each member, the outsiders that do nearly as well in its place.
+        borderline: The members that pass only the looser level of those that left and came back.
     """
 
     subset: Subset
@@ -39,6 +40,7 @@ class Outcome:
     support: Mapping[int, Finding]
     rejected: Finding | None
     stand_ins: Mapping[int, Subset]
+    borderline: Subset = field(default=(), kw_only=True)
 
 
 def _run(state: State, kinds: list[Callable[[State], moves.Moves]]) -> Generator[Decision, None, Outcome]:
@@ -51,10 +53,11 @@ def _run(state: State, kinds: list[Callable[[State], moves.Moves]]) -> Generator
         reason = "full" if state.passes(best) else "small"
     elif best is not None and evolve(best, level=state.tests.level(state.subset)).significant:
         reason = "undecided"
+    state.expect_support(state.subset)
     support = {member: state.support(member) for member in state.subset}
-    return Outcome(
-        state.subset, reason, support, best, {member: _stand_ins(state, member) for member in support}
-    )
+    stand_ins = {member: _stand_ins(state, member) for member in support}
+    strict = (m for m in state.members if not state.tests(without(state.subset, m), [(m,)])[0].significant)
+    return Outcome(state.subset, reason, support, best, stand_ins, borderline=tuple(strict))
 
 
 def _rejected(state: State) -> Finding | None:
@@ -106,9 +109,12 @@ def stepwise(
 
     The moves, in order of preference: add the most significant outsider; drop a member that no longer is
     significant; swap a member for a rival; add a member's rivals together; exchange members for fewer others;
-    add suspects together. No addition follows a repeated move if it is a repeat too. From a feature's
-    third exit by a new move on, the level for its return is squared each time. No p-value counts as less than
-    1e-304, so at a level of 0.05 or less no feature has more than ten such exits, and the search ends.
+    add suspects together.
+
+    A member that left and came back stays on a level ten times looser. No repeated addition follows a
+    repeated move. From a feature's third exit by a new move, the level for its return is squared each time.
+    No p-value counts as less than 1e-304, so at a level of 0.05 or less no feature has more than ten such
+    exits, and the search ends.
 
     Args:
         test: `test(base, additions)` gives two arrays: the gain and the log p-value of each addition. To
@@ -147,7 +153,7 @@ def stepwise(
     screens = Findings(screen, level) if screen else tests
     glance = getattr(test, "glance", None)
     glances = Findings(glance, level) if glance else screens
-    kinds = [
+    kinds: list[Callable[[State], moves.Moves]] = [
         moves.additions,
         moves.likely_drops,
         moves.last_additions,
@@ -155,6 +161,6 @@ def stepwise(
         moves.teams,
         moves.exchanges,
     ]
-    kinds += [partial(moves.partners, suspects), moves.near_misses] if suspects else []  # type: ignore[list-item]
+    kinds += [partial(moves.partners, suspects), moves.near_misses] if suspects else []
     kinds.insert(len(kinds) if screen else 1, moves.drops)
     return _run(State(tests, screens, glances, threshold, free, kept, most, min_gain, kept), kinds)

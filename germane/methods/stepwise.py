@@ -22,6 +22,7 @@ from germane.result import Feature, Step
 from germane.result.settings import Parts
 from germane.run import Runtime
 from germane.table.data import Data, Subset, Values
+from germane.wording import listed
 
 REASONS = {
     "chance": "No other column adds enough to be told from chance.",
@@ -135,7 +136,7 @@ class Stepwise(Method):
             parts = evolve(parts, criterion=None)
         outside = len(data.names) - len(outcome.subset)
         cut = _cuts(test.scan(outside), outside, data.n_rows) if hasattr(test, "scan") else ()
-        notes = (*cut, *_undecided(getattr(outcome, "undecided", ()), data))
+        notes = (*cut, *_undecided(getattr(outcome, "undecided", ()), data), *_borderline(outcome, data))
         ending = _ending(outcome, data, notes, parts, _targets(test, outcome, data, runtime))
         return evolve(ending, answers=asked.answers)
 
@@ -190,7 +191,13 @@ def _codes_notes(data: Data) -> Iterator[Note]:
 
 def _step(data: Data, finding: searches.Finding, subset: Subset, added: Subset, removed: Subset = ()) -> Step:
     return Step.of(
-        data, subset, added, removed, gain=finding.gain, p_value=finding.p_value, threshold=finding.level
+        data,
+        subset,
+        added,
+        removed,
+        gain=finding.gain,
+        p_value=finding.p_value,
+        threshold=finding.level or None,
     )
 
 
@@ -245,6 +252,14 @@ def _cuts(scan: stopping.Scan, outside: int, rows: int) -> Iterator[Note]:
     if outside >= 2 and any(cuts):
         reach = " and ".join(filter(None, cuts))
         yield Note("scan", f"The scan for pairs that matter only together was cut short, to {reach}.")
+
+
+def _borderline(outcome: searches.Outcome, data: Data) -> Iterator[Note]:
+    if names := data.named(outcome.borderline):
+        text = (
+            f"Borderline: {listed(names)} left and came back, and then stayed on a looser level than others."
+        )
+        yield Note("borderline", text, names)
 
 
 def _undecided(sets: tuple[Subset, ...], data: Data) -> Iterator[Note]:

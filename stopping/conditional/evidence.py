@@ -19,6 +19,7 @@ POOLED = 0.85  # of a view's share, for the sum over the responses of a part; ea
 # times as much as all others. The straight line then keeps about 90% of the power of the classical test.
 FIRST_VIEW = 4.0
 HOPELESS = np.log(0.1)  # a p-value above this on the screen is not examined further
+SETTLED = -60.0  # a log p-value that more views, rows or parts of the outcome need not improve on
 MOST_EXAMINED = 3  # statistics of a candidate, each by its best view; the view of the largest share is added
 
 
@@ -139,7 +140,7 @@ def examined(
     views = order[np.isin(order, [*best_of_each, table.log_share[0].argmax()])]
     answers: list[tuple[float, float]] = []
     for view in views.tolist():
-        if answers and ranks[view] >= min(log_p for _, log_p in answers):
+        if answers and min(log_p for _, log_p in answers) <= max(ranks[view], SETTLED):
             break
         if ranks[view] > HOPELESS:
             answers.append(tuple(float(each[0]) for each in table.evidence(np.array([view]))))  # type: ignore[arg-type]

@@ -13,7 +13,7 @@ from stopping.arrays import Array, Indices, Subset
 from stopping.conditional import criterion
 from stopping.conditional.adjustment import Adjustment, BasisRegression
 from stopping.conditional.criterion import JointCriterion
-from stopping.conditional.evidence import Evidence, examined, pooled, screened
+from stopping.conditional.evidence import SETTLED, Evidence, examined, pooled, screened
 from stopping.conditional.fit import Fit
 from stopping.conditional.layout import SAMPLE_SHARE, Block
 from stopping.conditional.roles import Role, Roles, Setting
@@ -32,7 +32,6 @@ from stopping.regression.forms import columns_of
 from stopping.trial import Bind, Trial
 
 BATCH_CELLS = 40_000  # rows times candidates, whose functions then stay in a processor's cache
-SETTLED = -60.0  # a log p-value that more rows, or other parts of the outcome, need not improve on
 # One block in so many is tried before all are. The first share costs little; the others are tried only if
 # they promise to settle every addition, since one that is left takes a pass over all the rows anyway.
 STAGES = 64, 16, 4
