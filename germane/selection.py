@@ -11,6 +11,7 @@ from attrs import astuple, evolve
 
 from germane.arguments import Columns, Groups, Name
 from germane.explain import Explanation, explanation, with_teams
+from germane.files.memory import tasks_within
 from germane.large.opening import for_the_whole, opened
 from germane.methods import Ending, Method, method_for
 from germane.methods.names import Criterion, Search, Stop
@@ -111,9 +112,12 @@ def select(
     """
     options, method = TableOptions.among(locals()), method_for(locals())
     settings = Settings.of_run(options, seed, method.parts())
-    runtime = partial(Runtime, method, threads=threads, executor=executor, progress=progress)
-    reader = Runtime(threads=min(runtime().threads, _MOST_READERS), progress=progress)
+    threads = Runtime(threads=threads, executor=executor).threads  # which refuses bad ones before any work
+    reader = Runtime(threads=min(threads, _MOST_READERS), progress=progress)
     with opened(X, y, options, method, settings.seed, reader) as (data, rows):
+        if data.whole:
+            threads = min(threads, tasks_within(max(block.nbytes for block in data.whole.blocks)))
+        runtime = partial(Runtime, method, threads=threads, executor=executor, progress=progress)
         return _select(method, data, rows, options, settings, checkpoint, runtime)
 
 

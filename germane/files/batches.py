@@ -20,7 +20,7 @@ LARGE_CELLS = 10_000_000  # a smaller table is read whole: its selection takes u
 LARGE_ROWS = 50_000  # and so is a shorter one, which is not much more than its sample would be
 MAX_COLUMNS = 2_000  # a batch, a block and the sample each hold all of them
 MAX_ROWS, MAX_CELLS = 500_000_000, 20_000_000_000
-BATCH_CELLS = 2_000_000
+BATCH_CELLS = 1_000_000
 _BUFFER = 2**16  # bytes of a column that are read at a time, however large its row group is
 
 Read = Callable[[list[Any], int], Iterable[pd.DataFrame]]
@@ -53,9 +53,9 @@ class Batches:
         """Refuse a table past the limits for reading in blocks."""
         check_limits(rows=(self.rows, MAX_ROWS), cells=(self.rows * len(self.names), MAX_CELLS))
 
-    def frames(self, names: Sequence[Any]) -> Iterator[pd.DataFrame]:
-        """Some columns, batch by batch. A row's label is its position in the table."""
-        size, start = max(BATCH_CELLS // max(len(names), 8), 1), 0
+    def frames(self, names: Sequence[Any], size: int | None = None) -> Iterator[pd.DataFrame]:
+        """Some columns, in batches of up to `size` rows. A row's label is its position in the table."""
+        size, start = size or max(BATCH_CELLS // max(len(names), 8), 1), 0
         for frame in self.read(list(names), size):
             frame = frame[list(names)].set_axis(pd.RangeIndex(start, start := start + len(frame)))
             yield from (frame.iloc[first : first + size] for first in range(0, len(frame), size))
@@ -64,7 +64,7 @@ class Batches:
         """All of it as one frame, if that fits in memory."""
         check_size(self.rows, len(self.names))
         require_room(self.rows, len(self.names), advice)
-        return joined(list(self.frames(self.names)) or [pd.DataFrame(columns=self.names)])
+        return joined(list(self.frames(self.names, self.rows)) or [pd.DataFrame(columns=self.names)])
 
     def spread(self, rows: int) -> pd.DataFrame:
         """About so many rows, from all over the table."""

@@ -9,7 +9,9 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-BYTES_PER_CELL = 40  # that a selection in memory takes: the table, and four times as much
+BYTES_PER_CELL = 32  # that a selection in memory takes at most, with the table itself
+_RESERVED = 1.4e9  # bytes of address space that the libraries and a sample take
+_TASK_PER_BLOCK = 12  # bytes that fitting ten features takes, for each of a block of thirty columns
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _ARROW_GRAB = 2**30  # what Arrow's allocator reserves when it runs short, if it can
 _ARROW_NEEDS = 5, 2**25  # pieces, and their bytes: enough to read a batch
@@ -24,6 +26,11 @@ def require_room(rows: int, columns: int, advice: str) -> None:
             f"In memory, {rows:,} rows of {columns:,} columns need about {needed / 1e9:.1f} GB, "
             f"and there is {limit / 1e9:.1f} GB. {advice}"
         )
+
+
+def tasks_within(block_bytes: int) -> int:
+    """How many blocks of this size may be worked on at once."""
+    return int(min(max((_limit() - _RESERVED) / (_TASK_PER_BLOCK * block_bytes), 1), 2**16))
 
 
 def _limit() -> float:

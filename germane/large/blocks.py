@@ -4,8 +4,8 @@ import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from functools import partial
 from itertools import pairwise
+from threading import Semaphore
 from typing import NamedTuple
 from zlib import crc32
 
@@ -14,16 +14,23 @@ import pandas as pd
 from attrs import frozen
 
 import stopping
+from germane.files.memory import tasks_within
 from germane.large.coding import NEW_LEVELS, Coder
 from germane.large.disk import Shelf, Stored
 from germane.run import Runtime
 from germane.table.data import Indices, Values
 
-BLOCK_CELLS = 3_000_000  # a wide table gets more and shorter blocks
-LARGEST_CELLS = 10_000_000  # of a pile. Only large groups make a larger one, which is then thinned.
+# The most rows and cells that a block is meant to have, so that a fit takes under half a gigabyte. Only
+# large groups make a pile of more than `OVERSIZE` times that, which is then thinned.
+MOST_ROWS, MOST_CELLS, OVERSIZE = 50_000, 2_000_000, 2
 BYTES_PER_CELL = 14  # on disk at most: 13 in a block, and the piles that have yet to go
 _HELD_BYTES = 2**26  # of rows that have been dealt, before they are written
 _SHELVES = 16  # of piles. Each goes once its blocks are formed, so the table is never on disk twice.
+
+
+def most_rows(columns: int) -> int:
+    """Of a block."""
+    return min(MOST_ROWS, MOST_CELLS // columns)
 
 
 class Formed(NamedTuple):
@@ -72,10 +79,16 @@ class Former:
             runtime.progress.say("Dealing the rows to blocks")
             piles, left_out = self._piles(frames, shelves, runtime)
             runtime.progress.say("Forming the blocks")
-            formed = []
-            for pile, each in zip(
-                piles, runtime.map(partial(self._formed, shelf), enumerate(piles)), strict=True
-            ):
+            largest = min(
+                max(sum(piece.nbytes for piece in pile) for pile in piles), 8 * OVERSIZE * MOST_CELLS
+            )
+            turns, formed = Semaphore(tasks_within(largest)), []
+
+            def form(number: int) -> Formed:
+                with turns:
+                    return self._formed(shelf, number, piles[number])
+
+            for pile, each in zip(piles, runtime.map(form, range(len(piles))), strict=True):
                 formed.append(each)
                 for done in shelves[: shelves.index(pile[0].shelf)]:
                     done.close()
@@ -111,9 +124,8 @@ class Former:
         rows = np.ascontiguousarray(table.T[np.argsort(numbers, kind="stable")])
         return rows, np.cumsum(np.bincount(numbers)), left_out
 
-    def _formed(self, shelf: Shelf, numbered: tuple[int, list[Stored]]) -> Formed:
-        (number, pile), coder = numbered, self.coder
-        table, unused = self._read(pile, number)
+    def _formed(self, shelf: Shelf, number: int, pile: list[Stored]) -> Formed:
+        coder, (table, unused) = self.coder, self._read(pile, number)
         dealt = table.shape[1]
         if self.drops_copies and self.dealer.joins_copies:
             first = next(iter(coder.roles(table).targets.values())).values
@@ -138,13 +150,14 @@ class Former:
 
     def _read(self, pile: list[Stored], number: int) -> tuple[Values, int]:
         """A pile as columns by rows, and how many of its rows there was no room for."""
-        width, cells = self.coder.width, sum(piece.nbytes for piece in pile) // 8
+        width = self.coder.width
+        dealt, most = sum(piece.nbytes for piece in pile) // (8 * width), OVERSIZE * most_rows(width)
         pieces = (np.frombuffer(piece.read()).reshape(-1, width) for piece in pile)
-        if cells > LARGEST_CELLS:
+        if dealt > most:
             rng = np.random.default_rng([self.seed, 7, number])
-            pieces = (rows[rng.random(len(rows)) < LARGEST_CELLS / cells] for rows in pieces)
+            pieces = (rows[rng.random(len(rows)) < most / dealt] for rows in pieces)
         table = np.ascontiguousarray(np.concatenate(list(pieces)).T)
-        return table, cells // width - table.shape[1]
+        return table, dealt - table.shape[1]
 
     def _counts(self, table: Values) -> list[Indices]:
         """The sample shows which number stands for each class."""

@@ -55,7 +55,7 @@ class _Reading:
     @classmethod
     def of(cls, name: Name, cells: Any, column: Column, na: Codes, gaps: Values) -> "_Reading":
         """From the cells of the sample and their reading, before and after codes were made `gaps`."""
-        plain = _is_plain(cells, column.kind)
+        plain = is_plain(cells, column.kind)
         first = pd.Series(cells[: 0 if plain else None]).reset_index(drop=True).dropna().drop_duplicates()
         known, values = pd.Index(first.to_numpy(object), dtype=object), np.asarray(column.values, float)
         known.get_indexer(known[:1])  # builds its table now, since threads would race to
@@ -63,7 +63,7 @@ class _Reading:
         return cls(name, column.kind, na, known, values[first.index], codes)
 
     def __call__(self, cells: Any, positions: Indices) -> Values:
-        if _is_plain(cells, self.kind):
+        if is_plain(cells, self.kind):
             values = np.array(interpret(self.name, cells).values, float)
         else:
             values = self._looked_up(cells, positions)
@@ -79,7 +79,7 @@ class _Reading:
         places = self.known.get_indexer(pd.Index(distinct, dtype=object))
         values, new = np.append(self.values, np.nan)[places], places < 0
         if self.kind == "category":  # a code of its own for each new level, whichever batch it comes in
-            values[new] = NEW_LEVELS + (pd.util.hash_array(distinct[new], categorize=False) >> 12)
+            values[new] = level_keys(distinct[new])
         elif new.any():
             first = np.unique(codes, return_index=True)[1][-len(distinct) :]
             values[new] = self._read(distinct[new], positions[first[new]])
@@ -97,7 +97,13 @@ class _Reading:
         return column.values[len(examples) :]
 
 
-def _is_plain(cells: Any, kind: Kind) -> bool:
+def level_keys(levels: Any) -> Values:
+    """For each of some distinct objects, a number that depends on it alone."""
+    return NEW_LEVELS + (pd.util.hash_array(levels, categorize=False) >> 12).astype(float)
+
+
+def is_plain(cells: Any, kind: Kind) -> bool:
+    """Whether cells hold their numbers or times as such."""
     return cells.dtype.kind in "fiumM" and kind != "category"
 
 

@@ -92,7 +92,7 @@ def _other_file(path: str, y: object) -> tuple[object, tuple[str, ...]]:
 
 def for_the_whole(result: Result, data: Data) -> Result:
     """A result that was explained from a sample, with what could be missed scaled to all the rows."""
-    if data.whole is None:
+    if data.whole is None or data.whole.rows <= len(data):
         return result
     shrunk = (len(data) / data.whole.rows) ** 0.5
     return evolve(

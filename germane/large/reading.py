@@ -1,7 +1,7 @@
 """From a large table to a sample of it as `Data`, which holds all its rows as blocks on disk."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import ceil
 from zlib import crc32
 
@@ -11,7 +11,7 @@ from attrs import evolve
 import stopping
 from germane.arguments import Name
 from germane.files.batches import Batches
-from germane.large.blocks import BLOCK_CELLS, BYTES_PER_CELL, Formed, Former
+from germane.large.blocks import BYTES_PER_CELL, Formed, Former, most_rows
 from germane.large.coding import Coder, numbered
 from germane.large.disk import Shelf, require_space
 from germane.large.sample import MOST_LEVELS, Sample, sample_of
@@ -51,8 +51,16 @@ def read_in_blocks(
     batches: Batches, y: object, options: TableOptions, seed: int, shelf: Shelf, runtime: Runtime
 ) -> tuple[Data, stopping.Rows]:
     """As `methods.rows.read` does for a table in memory. The blocks last as long as the shelf is open."""
-    sample = _sample(batches, y, options, seed, runtime)
-    frame = sample.frame.reindex(columns=batches.names)
+    former, rows, tied = _former(_sample(batches, y, options, seed, runtime), batches.names, y, options, seed)
+    formed, left_out = former.blocks(batches.frames(former.coder.names), shelf, runtime)
+    return _of_the_whole(former.coder.data, formed, left_out).noted(*tied), rows
+
+
+def _former(
+    sample: Sample, names: Sequence[Name], y: object, options: TableOptions, seed: int
+) -> tuple[Former, stopping.Rows, list[Note]]:
+    """All that the sample decides; how its rows are tied; and a note on that."""
+    frame = sample.frame.reindex(columns=names)
     with numbered(frame.index):
         prepared = prepare(frame, y, options)
     prepared = evolve(prepared, source_rows=frame.index.to_numpy()[prepared.source_rows])
@@ -74,11 +82,9 @@ def read_in_blocks(
         rows=rows,
     )
     usable = sample.rows * len(random) // len(sample.random)
-    count = max(reference.count(usable), ceil(usable * coder.width / BLOCK_CELLS))
+    count = max(reference.count(usable), ceil(usable / most_rows(coder.width)))
     dealer = stopping.Dealer.of(ties, coded(random), random.source_rows, usable, count, seed)
-    former = Former(coder, table, reference, dealer, options.row_kind != "independent", seed)
-    formed, left_out = former.blocks(batches.frames(coder.names), shelf, runtime)
-    return _of_the_whole(data, formed, left_out).noted(*tied), rows
+    return Former(coder, table, reference, dealer, options.row_kind != "independent", seed), rows, tied
 
 
 def _sample(batches: Batches, y: object, options: TableOptions, seed: int, runtime: Runtime) -> Sample:

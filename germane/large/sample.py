@@ -6,14 +6,20 @@ that first appears in the last file is known from the start, and a bad number is
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from attrs import define, field, frozen
+from numpy.typing import NDArray
 
 from germane.arguments import Name
 from germane.files.batches import Batches, joined
-from germane.table.data import Indices
+from germane.large.coding import is_plain, level_keys
+from germane.table.cells import interpret
+from germane.table.data import Indices, Values
+from germane.table.inputs import as_table
 
 ROWS, FEWEST_ROWS, CELLS = 64_000, 4_000, 4_000_000  # of the random rows, and again of the stretches
 STRETCHES = 16  # the four that `infer_rows` takes of these then lie where it would take them of the whole
@@ -63,86 +69,96 @@ def sample_of(
     for batch in batches.frames(names):
         complete = batch[list(outcome)].notna().all(axis=1)
         frame = batch if complete.all() else batch[complete]
+        positions = frame.index.to_numpy()
         ranks = (each[(seen <= each) & (each < seen + len(frame))] - seen for each in (random, stretches))
-        drawn.append([frame.index[each].to_numpy() for each in ranks])
-        order = _shuffled(frame.index)
-        shown = [own.see(frame[name], order) for name, own in witnesses.items()]
-        frames.append(frame[frame.index.isin(np.concatenate([*drawn[-1], *shown]))])
+        drawn.append([positions[each] for each in ranks])
+        order, cells = _shuffled(positions), as_table(frame).columns
+        shown = [own.see(each, positions, order) for each, own in zip(cells, witnesses.values(), strict=True)]
+        frames.append(frame[np.isin(positions, np.concatenate([*drawn[-1], *shown]))])
         seen += len(frame)
         advance()
     random, stretches = map(np.concatenate, zip(*drawn, strict=True))
-    outermost = [own.outermost.index for name, own in witnesses.items() if name not in (*outcome, *weights)]
-    typical = np.concatenate([random, *(own.levels.index for own in witnesses.values()), *outermost])
-    wanted = np.concatenate([typical, stretches, *(own.outermost.index for own in witnesses.values())])
-    frame = joined([frame[frame.index.isin(wanted)] for frame in frames])
-    return Sample(frame, random, stretches, np.unique(typical), rows)
+    outermost = [own.outermost.rows for name, own in witnesses.items() if name not in (*outcome, *weights)]
+    typical = np.concatenate([random, *(own.levels.rows for own in witnesses.values()), *outermost])
+    wanted = np.concatenate([typical, stretches, *(own.outermost.rows for own in witnesses.values())])
+    frame = joined(frames)
+    return Sample(frame[frame.index.isin(wanted)], random, stretches, np.unique(typical), rows)
 
 
-def _no_cells() -> pd.Series:
-    return pd.Series([], pd.Index([], dtype=np.intp), object)
+class _Cells(NamedTuple):
+    """Some cells of a column as numbers, with NaN for gaps, and their positions."""
+
+    keys: Values = np.empty(0)
+    rows: Indices = np.empty(0, np.intp)
+
+    def take(self, chosen: NDArray[Any]) -> "_Cells":
+        return _Cells(self.keys[chosen], self.rows[chosen])
+
+    def twice_each(self) -> "_Cells":
+        again = pd.Index(self.keys).duplicated()
+        again[again] = pd.Index(self.keys[again]).duplicated()
+        return self.take(~again)
+
+    def merged(self, other: "_Cells") -> "_Cells":
+        """For each value, the two cells that come first in the shuffled order."""
+        if not len(other.rows):
+            return self
+        both = _Cells(np.r_[self.keys, other.keys], np.r_[self.rows, other.rows])
+        return both.take(_shuffled(both.rows)).twice_each()
 
 
 @define(eq=False)
 class _Witnesses:
-    """Cells of one column, labelled by their positions.
+    """Those of one column.
 
     Attributes:
-        levels: Two of each value, gaps included; of a column with many values, only of a few.
+        levels: Two cells of each value, gaps included; of a column with many values, only of a few.
         outermost: Two of each of its least and greatest numbers.
     """
 
     _coded: bool
-    levels: pd.Series = field(factory=_no_cells)
-    outermost: pd.Series = field(factory=_no_cells)
+    levels: _Cells = field(factory=_Cells)
+    outermost: _Cells = field(factory=_Cells)
     _complete: bool = True
+    _low: float = np.inf  # the innermost of the outermost
+    _high: float = -np.inf
 
-    def see(self, cells: pd.Series, order: Indices) -> Indices:
+    def see(self, cells: Any, positions: Indices, order: Indices) -> Indices:
         """Take in more cells, whose `_shuffled` order is given. Returns where all the witnesses are now."""
-        is_number = cells.dtype.kind in "fiumM" and not self._coded
-        try:
-            if self._complete:
-                self.levels = _merged(self.levels, cells.iloc[order])
-            elif not self.levels.hasnans:
-                self.levels = _merged(self.levels, cells[cells.isna()])
-        except (TypeError, NotImplementedError):  # compound values, which `prepare` refuses by name
-            self._complete = False
-        if self._complete and self.levels.nunique() > (FEW_VALUES if is_number else MOST_LEVELS):
-            few = (np.arange(len(self.levels)) < OUTERMOST) | self.levels.isna()
-            self.levels, self._complete = self.levels[few], False
-        if is_number:
-            self.outermost = _outermost(_merged(self.outermost, _outermost(self._beyond(cells))))
-        return np.r_[self.levels.index, self.outermost.index]
-
-    def _beyond(self, cells: pd.Series) -> pd.Series:
-        """Those that may be among the outermost."""
+        is_number = is_plain(cells, "category" if self._coded else "number")
+        new = _Cells(
+            np.asarray(interpret("", cells).values, float) if is_number else self._keys(cells), positions
+        )
         if self._complete:
-            return self.levels.dropna()
-        if len(values := self.outermost.drop_duplicates().sort_values()) < 2 * OUTERMOST:
-            return cells.dropna()
-        low, high = values.iloc[OUTERMOST - 1], values.iloc[-OUTERMOST]
-        return cells[((cells <= low) | (cells >= high)).to_numpy(bool, na_value=False)]
+            new = new.take(order).twice_each()
+            self.levels = self.levels.merged(new)
+            if len(np.unique(keys := self.levels.keys)) > (FEW_VALUES if is_number else MOST_LEVELS):
+                few = (np.arange(len(keys)) < OUTERMOST) | np.isnan(keys)
+                self.levels, self._complete = self.levels.take(few), False
+        elif not np.isnan(self.levels.keys).any():
+            self.levels = self.levels.merged(new.take(np.isnan(new.keys)))
+        if is_number and (beyond := (new.keys <= self._low) | (new.keys >= self._high)).any():
+            self._see_ends(new.take(beyond))
+        return np.r_[self.levels.rows, self.outermost.rows]
+
+    def _keys(self, cells: Any) -> Values:
+        """A number for each level; once there are too many, only the gaps are told apart."""
+        if self._complete:
+            with suppress(TypeError, NotImplementedError):  # compound values, which `prepare` refuses by name
+                codes, distinct = pd.factorize(cells)
+                return np.append(level_keys(np.asarray(distinct, object)), np.nan)[codes]
+        return np.where(pd.isna(cells), np.nan, 0)
+
+    def _see_ends(self, new: _Cells) -> None:
+        values = np.unique(np.r_[self.outermost.keys, new.keys])
+        if len(values) >= 2 * OUTERMOST:
+            self._low, self._high = values[OUTERMOST - 1], values[-OUTERMOST]
+        old, new = (
+            each.take((each.keys <= self._low) | (each.keys >= self._high)) for each in (self.outermost, new)
+        )
+        self.outermost = old.merged(new)
 
 
-def _shuffled(positions: pd.Index) -> Indices:
+def _shuffled(positions: Indices) -> Indices:
     """An order of rows that has nothing to do with that of the table, whose first may be its most extreme."""
-    return np.argsort(pd.util.hash_array(positions.to_numpy()))
-
-
-def _merged(earlier: pd.Series, later: pd.Series) -> pd.Series:
-    """For each value, the two cells that come first in the shuffled order."""
-    if not len(later):
-        return earlier
-    both = pd.concat([earlier, _twice_each(later)]) if len(earlier) else _twice_each(later)
-    both = both[~both.index.duplicated()]
-    return _twice_each(both.iloc[_shuffled(both.index)])
-
-
-def _twice_each(cells: pd.Series) -> pd.Series:
-    again = cells.duplicated().to_numpy(copy=True)
-    again[again] = cells[again].duplicated()
-    return cells[~again]
-
-
-def _outermost(cells: pd.Series) -> pd.Series:
-    values = cells.drop_duplicates().sort_values()
-    return cells[cells.isin(pd.concat([values.iloc[:OUTERMOST], values.iloc[-OUTERMOST:]]))]
+    return np.argsort(pd.util.hash_array(positions))

@@ -65,4 +65,4 @@ def _naming(table: Array, labels: Indices, owner: int | None = None) -> int:
     for j in (len(table) - 1, *([] if owner is None else [owner]), *range(len(table) - 1)):
         if any(np.array_equal(codes(table[j]), labels) for codes in (_labels, by_first_appearance)):
             return j
-    raise ValueError("No column of the table names the groups of its rows.")
+    raise ValueError("The rows seem to lie in groups that no one column names: say how, with rows=.")

@@ -101,7 +101,7 @@ class Forms:
 
     def __call__(self, values: Array, rows: Indices | slice = slice(None)) -> Columns:
         """Of some rows, from values as columns by rows, with NaN for gaps."""
-        like, raw, shape = self.columns, {}, (len(values), len(values[0, rows]))
+        like, raw, shape = self.columns, {}, (len(values), values[:0, rows].shape[1])
         line, wave, bins = np.empty(shape, np.float32), np.empty(shape, np.float32), np.empty(shape, np.uint8)
         for j, form in enumerate(self._each):
             line[j], own, wave[j], bins[j] = form(values[j][rows], gapped=like.gapped[j])

@@ -135,7 +135,7 @@ def test_groups_stay_whole(saved, labelled):
 
 
 def test_groups_too_large_for_a_block_are_thinned_and_the_result_says_so(saved, monkeypatch):
-    monkeypatch.setattr(blocks, "LARGEST_CELLS", 60_000)
+    monkeypatch.setattr(blocks, "MOST_ROWS", 5000)
     result = germane.select(saved(table()[0].assign(site=np.arange(N) % 5)), "y", rows="site")
     assert 9000 < result.n_rows < 11_000 and f"{result.n_rows:,} of the 40,000" in notes(result, "sample")[0]
 
@@ -199,7 +199,7 @@ def test_what_cannot_work_is_refused_before_a_row_is_read(monkeypatch):
     monkeypatch.setattr(memory, "_limit", lambda: 2e9)
     with pytest.raises(ValueError, match="the limit is 500,000,000"):
         germane.select(unread(500_000_001), "y")
-    with pytest.raises(ValueError, match=r"need about 3\.2 GB.*only by the default test"):
+    with pytest.raises(ValueError, match=r"need about 2\.6 GB.*only by the default test"):
         germane.select(unread(40_000_000), "y", goal="predict")
     with pytest.raises(ValueError, match="no column 'z'"):
         germane.select(unread(40_000_000), "y", keep="z")
