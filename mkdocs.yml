@@ -39,6 +39,7 @@ nav:
       - results.md
       - tables.md
       - sparse.md
+      - large.md
       - outcomes.md
       - goals.md
       - criteria.md

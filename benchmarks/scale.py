@@ -72,7 +72,7 @@ def measured(arguments, cap=None):
         found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
         peak = int(found[1]) * 1024 if found else peak
         cpu = sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]))
-        time.sleep(0.05)
+        time.sleep(0.25)
     if process.returncode:
         raise SystemExit(f"{arguments} failed.")
     return process.stdout.read(), time.perf_counter() - start, cpu / os.sysconf("SC_CLK_TCK"), peak

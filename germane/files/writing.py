@@ -42,7 +42,7 @@ def check_destinations(paths: Sequence[Path], file: str) -> None:
 def _is_input(path: Path, file: str) -> bool:
     with suppress(OSError):
         if file != "-" and Path(file).is_dir():
-            return path.resolve().is_relative_to(Path(file).resolve())
+            return path.exists() and path.resolve().is_relative_to(Path(file).resolve())
         return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()) if file == "-" else os.stat(file))
     return False
 
