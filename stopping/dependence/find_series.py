@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from stopping.arrays import Array, quantiles, strongest
-from stopping.dependence.find_sorting import sorted_by_target
+from stopping.dependence.find_sorting import sorted_by_target, takes_turns
 from stopping.dependence.noise import Neighbours, autocorrelations
 from stopping.dependence.orders import orders, rises
 from stopping.dependence.pilot import lags_of
@@ -47,6 +47,8 @@ def series(table: Sample, groups: list[Grouped], *, declared: bool = False) -> S
         return Independent(order="explained")
     for _, order in sorted(tried, key=lambda each: -each[0])[:MOST_TRIED]:
         if not (declared or _is_named(table, order)) and sorted_by_target(table.head):
+            return Independent(order="sorted")
+        if not declared and takes_turns(table.y[order.timeline(len(table)).order][:ROWS]):
             return Independent(order="sorted")
         if isinstance(found := _judged(table, order, groups, declared), Series):
             return found

@@ -6,7 +6,7 @@ independent as before they were sorted, and the columns scatter freely around th
 
 import numpy as np
 
-from stopping.arrays import normal_scores, standardised
+from stopping.arrays import Array, normal_scores, standardised
 from stopping.dependence.noise import Neighbours, autocorrelations
 from stopping.dependence.sample import Sample
 from stopping.dependence.serial import Timeline
@@ -20,6 +20,7 @@ FREE = 0.3  # the median autocorrelation of columns that scatter freely
 WHITE = 0.2
 STRAY = 6.0  # median absolute residuals, beyond which a row is out of place
 STEEPER = 3.0  # standard errors
+MOST_IN_TURN, REPEATS = 12, 0.9  # values of a target; and its autocorrelation at the period of a pattern
 MOST_COLUMNS = 300
 
 
@@ -40,6 +41,16 @@ def sorted_by_target(sample: Sample) -> bool:
     if not (few_runs or one_way or long_run):
         return _is_white(scatter.mean(), n) and scatter.max() < FREE
     return bool(np.median(scatter) < FREE) or (few_runs and len(changes) < FEWEST_RUNS)
+
+
+def takes_turns(y: Array) -> bool:
+    """Whether a few values follow each other in a fixed pattern, as a case and its controls do."""
+    if len(np.unique(y)) > MOST_IN_TURN:
+        return False
+    n, lags = len(y), len(y) // 3
+    power = np.abs(np.fft.rfft(standardised(y), 2 * n)) ** 2
+    correlations = np.fft.irfft(power)[:lags] / (n - np.arange(lags))
+    return bool((correlations[np.minimum.accumulate(correlations) < 0] > REPEATS).any())
 
 
 def _is_white(autocorrelation: float, rows: int) -> bool:

@@ -49,6 +49,27 @@ def test_a_running_total_beside_drifting_columns_is_a_series_though_sorted(rng):
     assert infer_rows(X, rng.exponential(size=400).cumsum()) != Independent()
 
 
+@pytest.mark.parametrize("controls", [1, 3])
+def test_a_case_followed_by_its_controls_is_a_sorted_table(controls, rng):
+    case = np.arange(400) % (controls + 1) == 0
+    X = rng.normal(size=(400, 5)) + np.outer(case, [2, 1, 0, 0, 0])
+    found = infer_rows(X, Classes(case))
+    assert (found, found.order) == (Independent(), "sorted")
+
+
+def test_a_cross_classified_table_is_no_series(rng):
+    run, dose = np.divmod(np.arange(96.0), 8)
+    y = 10 * np.tanh(dose - 4) * (1 + rng.normal(size=12)[run.astype(int)] / 5) + rng.normal(size=96)
+    assert infer_rows(np.c_[run, dose], y, categorical=[0]) == Independent()
+
+
+def test_a_table_sorted_by_a_score_that_was_dropped_is_independent(rng):
+    ability = rng.normal(size=500)
+    X, y = ability[:, None] + rng.normal(size=(500, 4)), ability + 0.3 * rng.normal(size=500)
+    order = np.argsort(ability)
+    assert infer_rows(X[order], y[order]) == Independent()
+
+
 def test_classes_stored_in_turn_are_independent_and_known_as_sorted(rng):
     classes = np.repeat([0, 1, 2], 60)
     X = rng.normal(size=(180, 5)) + 2 * rng.normal(size=(3, 5))[classes]
