@@ -4,8 +4,9 @@ from stopping.arrays import by_first_appearance
 from stopping.association import likeness
 from stopping.checks import fraction, number, whole
 from stopping.conditional.adjustment import BasisRegression, Regressor
+from stopping.conditional.assembly import conditional_test
 from stopping.conditional.inclusion import inclusion
-from stopping.conditional.independence import ConditionalTest, conditional_test
+from stopping.conditional.independence import ConditionalTest
 from stopping.conditional.layout import Block
 from stopping.conditional.location import for_prediction
 from stopping.conditional.reference import Reference

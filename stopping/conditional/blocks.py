@@ -10,7 +10,7 @@ from stopping.cache import Cache
 from stopping.conditional.adjustment import Adjustment
 from stopping.conditional.fit import CANDIDATE_FUNCTIONS, Base, Candidates, Fit
 from stopping.conditional.misfit import Guarded
-from stopping.conditional.statistics import Statistic, Sums
+from stopping.conditional.sums import Statistic, Sums
 from stopping.conditional.tails import KNOWN, TILTS
 from stopping.dependence.noise import Noise, Sum, White
 from stopping.outcomes.protocol import Response, Score

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from stopping.arrays import Array, Indices, Mask, Subset
 from stopping.conditional.blocks import Along, Screened
-from stopping.conditional.statistics import Statistic
+from stopping.conditional.sums import Statistic
 from stopping.conditional.tails import KNOWN, Observed, Tail, log_beta_tail, rough_log_tail
 from stopping.conditional.tasks import Guard, Map, Measure, Site, run
 

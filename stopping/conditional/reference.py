@@ -10,7 +10,7 @@ import numpy as np
 from attrs import frozen
 
 from stopping.arrays import Array, Indices, Subset
-from stopping.conditional.independence import _cycles, _weights
+from stopping.conditional.assembly import cycles_of, scaled_weights
 from stopping.conditional.layout import CACHE_BYTES, Block, block_count
 from stopping.dependence.rows import Grouped, Rows
 from stopping.outcomes.classes import Binary
@@ -45,9 +45,9 @@ class Reference:
         rows: Rows,
     ) -> "Reference":
         """From a sample, with the arguments of `conditional_test`."""
-        parts = y.parts() if _weights(weights, len(y)) is None else weighted_parts(y)
+        parts = y.parts() if scaled_weights(weights, len(y)) is None else weighted_parts(y)
         count = int(rows.labels.max()) + 1 if isinstance(rows, Grouped) else None
-        return cls(Forms.of(X.T, categorical, _cycles(X, times, rows)), groups, y, parts, count)
+        return cls(Forms.of(X.T, categorical, cycles_of(X, times, rows)), groups, y, parts, count)
 
     def count(self, rows: int) -> int:
         """Into how many blocks a table of so many rows is best cut."""

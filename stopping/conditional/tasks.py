@@ -12,7 +12,7 @@ from stopping.conditional.adjustment import Adjustment
 from stopping.conditional.blocks import Along, Given, Screened
 from stopping.conditional.layout import Block
 from stopping.conditional.roles import Setting
-from stopping.conditional.statistics import Statistic
+from stopping.conditional.sums import Statistic
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 

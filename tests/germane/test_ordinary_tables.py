@@ -140,3 +140,16 @@ def test_proportions_with_their_trials_find_an_effect_on_the_log_odds():
         cases = rng.binomial(trials, 1 / (1 + np.exp(6 - 0.8 * X.age - X.drink - 0.6 * X.smoke)))
         found += len(germane.select(X, cases / trials, weights=trials / 7).features) == 3
     assert found >= 4
+
+
+def test_groups_that_share_a_hazard_do_not_make_what_censors_them_look_significant():
+    p_values = []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        site = rng.integers(60, size=600)
+        X = rng.normal(size=(600, 3)) + rng.normal(size=(60, 3))[site] * 0.7
+        time = rng.exponential(np.exp(-X[:, 0] - 0.6 * rng.normal(size=60)[site]))
+        end = rng.exponential(2.5 * np.exp(0.7 * (X[:, 1] - X[:, 2])))
+        result = germane.select(X, np.minimum(time, end), event=time <= end, rows=site, keep=[0])
+        p_values += result.candidates().query("feature != 0").p_value.tolist()
+    assert np.mean(np.array(p_values) < 0.1) < 0.2

@@ -12,7 +12,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.neighbors import KNeighborsRegressor
 
 import stopping
-from stopping.conditional.statistics import Sums, Views
+from stopping.conditional.sums import Sums, Views
 from stopping.outcomes.protocol import LOCATION, Part, Score
 from stopping.regression.basis import LINEAR
 from stopping.regression.model import Model
