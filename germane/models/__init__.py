@@ -1,1 +1,1 @@
-"""scikit-learn's models, fitted to any kind of outcome and scored on held-out rows."""
+"""Built-in models and scikit-learn's, fitted to any kind of outcome and scored on held-out rows."""
