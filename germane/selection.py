@@ -27,6 +27,7 @@ from stopping import Rows
 
 _QUICK_CELLS = 20_000  # in a smaller table, no single call into compiled code takes long
 _PROBE_ROWS = 200
+_BUSY_ROWS = 500_000  # a pass over so many keeps every thread busy, and one made in vain costs seconds
 _MOST_READERS = (
     4  # threads that read a large table. Each holds a few batches, and the disk limits them anyway.
 )
@@ -156,7 +157,7 @@ def _select(
         return result(_cut_short(data, steps, error), complete=False), finished
 
     record = None if checkpoint is None else Checkpoint(checkpoint, _identity(data, method, settings))
-    with runtime_with(checkpoint=record) as runtime, salvaging(salvage):
+    with runtime_with(checkpoint=record, looks_ahead=data.n_rows < _BUSY_ROWS) as runtime, salvaging(salvage):
         ending = Ending((), "Every column was left out, for the reasons in the notes.")
         if data.names:
             ending = _follow(method.run(data, dependence, runtime, settings.seed), data, steps, runtime)

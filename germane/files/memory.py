@@ -1,10 +1,11 @@
-"""How much memory this process may take, and how to stay within a cap on its address space."""
+"""How much memory this process may take, and how its allocators treat that."""
 
 import ctypes
 import mmap
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -15,7 +16,8 @@ _TASK_PER_BLOCK = 12  # bytes that fitting ten features takes, for each of a blo
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _ARROW_GRAB = 2**30  # what Arrow's allocator reserves when it runs short, if it can
 _ARROW_NEEDS = 5, 2**25  # pieces, and their bytes: enough to read a batch
-_M_ARENA_MAX = -8  # of glibc's mallopt
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # of glibc's mallopt
+_MMAP_DEFAULT, _MMAP_MOST = 2**17, 2**25
 
 
 def require_room(rows: int, columns: int, advice: str) -> None:
@@ -61,11 +63,32 @@ def spare_address_space(arrow: ModuleType) -> None:
     """
     if (limit := _address_space()) > 4 * _ARROW_GRAB:
         return
-    with suppress(AttributeError):  # only glibc has it
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    _mallopt(_M_ARENA_MAX, 1)
     free = int(limit) - int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
     if free > _ARROW_GRAB:
         pieces, size = _ARROW_NEEDS
         with mmap.mmap(-1, free - _ARROW_GRAB // 2, prot=0):
             held = [arrow.allocate_buffer(size) for _ in range(pieces)]
         del held
+
+
+@contextmanager
+def reusing_memory() -> Iterator[None]:
+    """Dask tells its workers to give freed memory back at once, which halves the speed of work on arrays."""
+    trim = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
+    if not trim.isdecimal():
+        yield
+        return
+    _mallopt(_M_MMAP_THRESHOLD, _MMAP_MOST)
+    _mallopt(_M_TRIM_THRESHOLD, 4 * _MMAP_MOST)
+    try:
+        yield
+    finally:
+        _mallopt(_M_MMAP_THRESHOLD, int(os.environ.get("MALLOC_MMAP_THRESHOLD_", _MMAP_DEFAULT)))
+        _mallopt(_M_TRIM_THRESHOLD, int(trim))
+
+
+def _mallopt(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # only glibc has it
+            ctypes.CDLL(None).mallopt(option, value)

@@ -21,6 +21,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from attrs import define, frozen
 
+from germane.files.memory import reusing_memory
+
 T = TypeVar("T")
 
 LARGE = 2**16  # bytes of an array that is kept on the workers
@@ -103,7 +105,8 @@ def _run(data: bytes, *parcels: _Parcel) -> list[Any]:
             return super().find_class(module, name)
 
     function, tasks = Unpickler(BytesIO(data)).load()
-    return [function(task) for task in tasks]
+    with reusing_memory():
+        return [function(task) for task in tasks]
 
 
 @define(eq=False)

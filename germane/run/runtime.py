@@ -42,6 +42,7 @@ class Runtime:
         executor: Where to send tasks instead. It may be a Dask client.
         checkpoint: Where to keep answers.
         progress: Whether to show progress; None for long runs in a terminal or notebook.
+        looks_ahead: Whether spare threads may answer questions that might never be asked.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class Runtime:
         executor: Executor | None = None,
         checkpoint: Checkpoint | None = None,
         progress: bool | None = False,
+        looks_ahead: bool = True,
     ) -> None:
         self._cluster = cluster_behind(executor)
         if executor is not None and not self._cluster and not isinstance(executor, Executor):
@@ -59,7 +61,7 @@ class Runtime:
         self.threads = _cores() if threads is None else stopping.whole(threads, "threads", least=1)
         self.progress = progress_for(progress)
         self._executor, self._checkpoint = executor, checkpoint
-        self._may_change_thread = is_ours(method)
+        self._may_change_thread, self._looks_ahead = is_ours(method), looks_ahead
         self._pool, self._ahead, self._second = Threads(self.threads), Threads(self.threads), Threads(1)
         self._exit = ExitStack()
         self._closed = False
@@ -128,7 +130,7 @@ class Runtime:
 
     def ahead(self, question: Question) -> Question:
         """`question`, which works on spare threads at what it is told to expect."""
-        if self.threads == 1 or not self._may_change_thread:
+        if self.threads == 1 or not (self._may_change_thread and self._looks_ahead):
             return question
         return Ahead(question, lambda work: self._ahead.submit(self._on_pool, operator.call, work))  # type: ignore[arg-type]
 

@@ -13,7 +13,7 @@ from attrs import frozen
 
 from stopping.arrays import Array, Indices, Mask, Singles, compiled
 from stopping.regression.columns import DENSE_LEVELS, Columns, Features
-from stopping.regression.products import STRETCH, inner
+from stopping.regression.products import inner
 
 # The kinds of function. The first four are grades of roughness, which hold 1, 1, 2 and 4 or more functions.
 LINEAR, QUADRATIC, CURVED, ROUGH, GAPS, CYCLES = range(6)
@@ -193,10 +193,8 @@ def _orthonormal_by_gram(values: Singles) -> Singles:
     n = values.shape[1]
     means = inner(np.ones(n), values) / n
     inverse = _inverse_cholesky(inner(values, values) / n - np.outer(means, means))
-    out, offsets = np.empty_like(values), (inverse @ means)[:, None]
-    for start in range(0, n, STRETCH):
-        rows = slice(start, start + STRETCH)
-        np.subtract(inverse @ values[:, rows].astype(float), offsets, out=out[:, rows], casting="same_kind")
+    out = inverse.astype(np.float32) @ values  # which rounds no more than the values were
+    out -= (inverse @ means).astype(np.float32)[:, None]
     return out
 
 
