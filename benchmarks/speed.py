@@ -15,10 +15,11 @@ from importlib.metadata import version
 
 import psutil
 import speed_criteria
+import speed_growth
 import speed_workflows
 from speed_timing import print_table
 
-SECTIONS = speed_criteria.SECTIONS | speed_workflows.SECTIONS
+SECTIONS = speed_criteria.SECTIONS | speed_workflows.SECTIONS | speed_growth.SECTIONS
 
 
 def run(name):

@@ -74,6 +74,10 @@ REAL = {
     "cells": partial(real, "modeldata", "cells", "class", ["case"]),
     "caravan": partial(real, "ISLR", "Caravan", "Purchase"),
     "job_lengths": partial(real, "modeldata", "hpc_data", "class"),
+    # Nothing was tuned on these.
+    "saratoga_houses": partial(real, "mosaicData", "SaratogaHouses", "price"),
+    "health_insurance": partial(real, "AER", "HealthInsurance", "insurance"),
+    "loans": partial(real, "modeldata", "lending_club", "Class"),
 }
 GENERATED = {
     "many_levels": many_levels,
@@ -140,6 +144,8 @@ def main():
     )
     show(f"Whole selections on {os.cpu_count()} cores", table)
     print(f"\nFits: a geometric mean of {gmean(table.fits):.1f}, and at most {table.fits.max():.1f}.")
+    if (is_real := table.real == "yes").any():
+        print(f"On the real tables: a geometric mean of {gmean(table.fits[is_real]):.1f}.")
 
 
 if __name__ == "__main__":

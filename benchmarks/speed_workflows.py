@@ -63,33 +63,6 @@ def select():
         yield (Row(job, ours, "pyFOCI", peers.foci(X, y)[1]) if has_foci else "pyFOCI is not installed")
 
 
-def _large(n, p, **beside):
-    X, y, truth = PROBLEMS["friedman"](n, p, np.random.default_rng(0))
-    found = []
-    ours = measure(lambda: found.append(germane.select(X, y).indices))
-    outcome = (
-        "the true set" if set(found[0]) == set(truth) else f"**{len(found[0])} features, not the true set**"
-    )
-    return Row(f"n = {n:,}, p = {p:,}: {outcome}", ours, **beside)
-
-
-def large():
-    """The default selection on large tables with 5 true features."""
-    yield _large(2000, 1000)
-    yield (tenth := _large(10_000, 50))
-    growth = {"peer": "a tenth of the rows", "theirs": tenth.ours.seconds}
-    yield _large(100_000, 50, **growth)
-    for n, p in [(20_000, 50), (100_000, 20), (2000, 1000)]:
-        job = partial(germane.select, *problem(n, p))
-        one, two = (measure(partial(job, threads=threads)) for threads in (1, 2))
-        yield Row(f"n = {n:,}, p = {p:,}, two threads", two, "one thread", one.seconds)
-
-
-def million():
-    """The default selection on a million rows."""
-    yield _large(1_000_000, 20)
-
-
 def classic():
     """Each search and rule with mutual information, at n = 300 and p = 8, up to 3 features."""
     X, y = problem(300, 8)
@@ -246,8 +219,6 @@ SECTIONS = {
     section.__name__: section
     for section in (
         select,
-        large,
-        million,
         classic,
         outcomes,
         goals,
