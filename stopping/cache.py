@@ -26,10 +26,10 @@ class Cache(dict[Key, Value]):
     def recent(
         self, key: Key, make: Callable[[], Value], room: float, size: Callable[[Value], float] = lambda _: 1
     ) -> Value:
-        """The value of a key. The others, from the oldest, are dropped until they take less than `room`."""
+        """The value of a key. The others, from the oldest, are dropped until `room` would hold one more."""
         with self._lock:
             found = [self.pop(key)] if key in self else []
-            while self and sum(map(size, self.values())) >= room:
+            while self and sum(sizes := list(map(size, self.values()))) + max(sizes) > room:
                 del self[next(iter(self))]
             if found:
                 return self.setdefault(key, *found)

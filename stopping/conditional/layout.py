@@ -24,7 +24,7 @@ BLOCK_ROWS = 16_000  # few enough for the terms of a fit to stay in a processor'
 ROWS_PER_LEVEL = 8  # of the widest category, that a block must have
 GROUPS_PER_BLOCK = 20
 KEPT_BLOCKS = 4  # whose fits are kept
-CACHE_BYTES = 90e6  # of the fits of all blocks
+CACHE_BYTES = 100e6  # of the fits of all blocks
 SAMPLE_SHARE, FEWEST_SAMPLED = 8, 2500  # a long table is first tried on one row in so many
 MANY_MEMBERS = 10  # a larger base gets no more functions of a number than a candidate does
 # Between these, n^0.4: twice the order that is best for a function with two derivatives.
@@ -64,7 +64,7 @@ class Block:
     _noises: list[tuple[Noise, ...]] = field(factory=list, init=False)
     _trends: Cache[tuple[bool, bool], Array] = field(factory=Cache, init=False)
     _memo: Cache[Subset, object] = field(factory=Cache, init=False)
-    _bases: Cache[int, Basis] = field(factory=Cache, init=False)
+    _bases: Cache[tuple[int, bool], Basis] = field(factory=Cache, init=False)
     _stacks: Cache[Subset, Basis] = field(factory=Cache, init=False)
     _givens: Cache[tuple[int, Setting], Given] = field(factory=Cache, init=False)
 
@@ -141,7 +141,7 @@ class Block:
         basis = self._stacks.recent(
             base,
             lambda: Basis.stacked([self._basis(j, len(base) > MANY_MEMBERS) for j in base], n),
-            2 * keeps,
+            keeps,
         )
         noises = tuple(
             noise if role.owner is None else without(noise, role.owner) for noise in self.noises[part]
@@ -153,11 +153,16 @@ class Block:
         return Given(self.features, held, self.parts[part], noises, self.weights, adjustment, keeps)
 
     def _basis(self, feature: int, short: bool) -> Basis:
-        if (basis := self._bases.get(feature)) is None:
+        def make() -> Basis:
             size = int(np.clip(min(self.features.rows, BLOCK_ROWS / 2) ** 0.4, *MEMBER_FUNCTIONS))
             basis = Basis.of(self.features.joined([(feature,)]), size).with_tails().orthonormal()
-            self._bases.update({feature: basis} if self.room else {})
-        return basis.take((basis.kinds != ROUGH) | (np.cumsum(basis.kinds == ROUGH) <= 4)) if short else basis
+            return (
+                basis.take((basis.kinds != ROUGH) | (np.cumsum(basis.kinds == ROUGH) <= 4))
+                if short
+                else basis
+            )
+
+        return self._bases.once((feature, short), make) if self.room else make()
 
 
 @frozen(eq=False)

@@ -11,13 +11,15 @@ from stopping.conditional.fit import Fit
 from stopping.outcomes.protocol import LOCATION
 from stopping.regression.basis import Basis, orthonormalised
 from stopping.regression.columns import Features
-from stopping.regression.span import Span
+from stopping.regression.products import inner
+from stopping.regression.span import Span, Terms
 
 Suspect = tuple[
     float, Subset
 ]  # by how much its χ² passes what chance gives the best of its scan; its features
 
 FUNCTIONS = 4
+BATCH_CELLS = 100_000  # rows times features, whose functions are made at once
 TILE = 256  # features on each side of a task
 PAIR_BUDGET = 2e10  # multiplications in the scan for pairs: about a second
 TRIPLE_BUDGET = 5e8  # and in each of the two scans for triples
@@ -86,12 +88,14 @@ class Residual:
 
     def functions(self, features: Features, count: int) -> Singles:
         """Partial residuals as [function, feature, row]. A category gives its commonest levels."""
-        basis = Basis.of(features, count)
-        ranks = np.arange(len(basis.kinds)) - basis.starts[basis.owners]
-        basis, ranks = basis.take(ranks < count), ranks[ranks < count]
-        residuals = self.span.residual(self.fit.model.metric.working(basis.values, None).copy(), rough=True)
-        stack = np.zeros((count, len(features.groups), features.rows), np.float32)
-        stack[ranks, basis.owners] = orthonormalised(residuals, basis.owners)
+        size, step = len(features.groups), max(BATCH_CELLS // features.rows, 4)
+        stack = np.zeros((count, size, features.rows), np.float32)
+        for start in range(0, size, step):
+            basis = Basis.of(features.joined(zip(range(size)[start : start + step])), count)
+            ranks = np.arange(len(basis.kinds)) - basis.starts[basis.owners]
+            basis, ranks = basis.take(ranks < count), ranks[ranks < count]
+            residuals = self.span.residual(self.fit.model.metric.working(basis.values, None), rough=True)
+            stack[ranks, start + basis.owners] = orthonormalised(residuals, basis.owners)
         return stack
 
 
@@ -111,6 +115,10 @@ class _Side:
     names: Subset
     features: Features
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """It travels with its own columns alone."""
+        return _Side, (self.names, self.features.compact())
+
 
 @frozen(eq=False)
 class _Pairs:
@@ -125,7 +133,9 @@ class _Pairs:
         left = self.residual.functions(self.left.features, self.scan.functions)
         right = self.residual.functions(self.right.features, self.scan.functions) if self.right else left
         (count, size, n), score = left.shape, self.residual.score.astype(np.float32)
-        sums = ((left * score).reshape(-1, n) @ right.reshape(-1, n).T).reshape(count, size, count, -1)
+        sums = np.stack([(each * score) @ right.reshape(-1, n).T for each in left]).reshape(
+            count, size, count, -1
+        )
         variances = np.maximum(
             left[0] ** 2 @ (right[0] ** 2).T, n
         )  # products of correlated features vary more
@@ -142,9 +152,9 @@ class _Pairs:
 
     def _differences(self, left: Singles, right: Singles) -> Singles:
         """How far the residual follows the part of one line that the other lacks."""
-        plain, lines = self.residual.plain, (left.astype(float), right.astype(float))
-        overlap = lines[0] @ lines[1].T / len(plain)
-        beyond = lines[1] @ plain - overlap * (lines[0] @ plain)[:, None]
+        plain = self.residual.plain
+        overlap = inner(left, right) / len(plain)
+        beyond = inner(plain, right) - overlap * inner(plain, left)[:, None]
         return (beyond**2 / np.maximum(1 - overlap**2, 1e-6) / len(plain)).astype(np.float32)
 
     def _switched(self, lines: Singles, plain: Singles, variances: Singles) -> list[Suspect]:
@@ -177,13 +187,13 @@ class _Joint:
     side: _Side
 
     def run(self) -> list[Suspect]:
-        lines, plain = self.residual.functions(self.side.features, 1)[0].astype(float), self.residual.plain
+        lines, plain = self.residual.functions(self.side.features, 1)[0], self.residual.plain
         count, n = lines.shape
         if (spare := self.residual.fit.model.spare - count) < count / 2 + 3:
             return []
-        inverse = np.linalg.inv(lines @ lines.T + 1e-9 * n * np.eye(count))
-        slopes = inverse @ (lines @ plain)
-        noise = max(np.sum((plain - slopes @ lines) ** 2) / spare, 1e-12)
+        inverse = np.linalg.inv(inner(lines, lines) + 1e-9 * n * np.eye(count))
+        slopes = inverse @ inner(plain, lines)
+        noise = max(np.sum((plain - Terms.of(lines).combined(slopes)) ** 2) / spare, 1e-12)
         squares = slopes**2 / inverse.diagonal() / noise
         team = [self.side.names[k] for k in np.argsort(squares) if squares[k] > 2 * np.log(count) + 4]
         return [(np.inf, tuple(team))] if len(team) > 1 else []
@@ -196,7 +206,7 @@ def scans(
     residual = Residual.of(fit, order)
 
     def side(names: Subset) -> _Side:
-        return _Side(names, features.joined(zip(names)).compact())
+        return _Side(names, features.joined(zip(names)))
 
     if order == LOCATION and 2 < len(candidates) <= min(MOST_JOINT, features.rows / 1.5):
         yield _Joint(residual, side(candidates))

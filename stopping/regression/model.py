@@ -33,7 +33,8 @@ def _absorbed(values: Array, labels: Indices, scale: Array, sweeps: int) -> Arra
     for s in range(sets):
         for i in range(n):
             sizes[s, labels[s, i]] += scale[i] ** 2
-    for term in values:
+    for stored in values:
+        term = stored.astype(np.float64)
         for _ in range(sweeps):
             change = 0.0
             for s in range(sets):
@@ -47,6 +48,8 @@ def _absorbed(values: Array, labels: Indices, scale: Array, sweeps: int) -> Arra
                     term[i] -= scale[i] * means[labels[s, i]]
             if change < 1e-6 * n:
                 break
+        for i in range(n):
+            stored[i] = term[i]
     return values
 
 
@@ -87,10 +90,10 @@ class Metric:
     def absorb(self, values: Array, scale: Array | None) -> Array:
         if self.absorbed is None:
             return values
-        flat = np.array(values, float, order="C").reshape(-1, n := values.shape[-1])
+        flat, n = np.array(values, order="C").reshape(-1, values.shape[-1]), values.shape[-1]
         sweeps = SWEEPS if len(self.absorbed) > 1 else 1
         left = _absorbed(flat, self.absorbed, np.ones(n) if scale is None else scale, sweeps)
-        return left.reshape(values.shape).astype(values.dtype, copy=False)
+        return left.reshape(values.shape)
 
     def filter(self, values: Array, scale: Array | None) -> Array:
         """F, of values that have been multiplied by `scale`."""
