@@ -14,7 +14,7 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import suppress
 from functools import cache
 from io import BytesIO
-from itertools import count, islice
+from itertools import islice
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
@@ -141,7 +141,9 @@ class Cluster:
     def close(self) -> None:
         """Let the workers forget all that they were sent."""
         self._closed = True
-        self._sent.clear()
+        for key in list(self._sent):
+            for future in list(self._sent.pop(key, {}).values()):
+                future.release()
 
     def _look(self) -> list[str]:
         """Find out which workers there are now, waiting for one if need be."""
@@ -169,13 +171,14 @@ class Cluster:
             parcels = [self._on(bundle.worker, thing) for thing in bundle.packed.things]
             data = bundle.packed.data
             if len(data) > 16 * LARGE:
-                data = self._client.scatter(data, workers=[bundle.worker], hash=False, timeout=_PATIENCE)
+                data = self._scatter(data, bundle.worker)
             bundle.future = self._client.submit(_run, data, *parcels, workers=[bundle.worker], pure=False)
         return bundle
 
     def _on(self, worker: str, thing: Any) -> Any:
         """The future of a thing on a worker."""
         with self._lock:
+            self._require_open()
             if id(thing) not in self._sent:
                 weakref.finalize(thing, self._sent.pop, id(thing), None)
             copies = self._sent.setdefault(id(thing), {})
@@ -184,25 +187,37 @@ class Cluster:
                 buffers: list[pickle.PickleBuffer] = []
                 size = len(pickle.dumps(value, 5, buffer_callback=buffers.append))
                 parcel = _Parcel(value, size + sum(each.raw().nbytes for each in buffers))
-                copies[worker] = self._client.scatter(parcel, workers=[worker], hash=False, timeout=_PATIENCE)
+                copies[worker] = self._scatter(parcel, worker)
             return copies[worker]
+
+    def _scatter(self, value: object, worker: str) -> Any:
+        """A local worker needs no relay by the scheduler; for others, the client's setting holds."""
+        direct = hasattr(self._client.cluster, "processes") or None  # a LocalCluster
+        return self._client.scatter(value, workers=[worker], direct=direct, hash=False, timeout=_PATIENCE)
 
     def _awaited(self, bundle: _Bundle) -> list[Any]:
         """Its answers. If its worker or its data is lost, it is sent again."""
+        for attempt in range(ATTEMPTS):
+            if attempt:
+                self._look()
+                self._send(bundle)
+            if bundle.future is not None and (answers := self._answers(bundle)) is not None:
+                return answers
+        raise BrokenExecutor(f"A task lost its Dask worker {ATTEMPTS} times; the workers may lack memory.")
+
+    def _answers(self, bundle: _Bundle) -> list[Any] | None:
         from distributed import KilledWorker
 
-        for attempt in count(1):
-            with suppress(CancelledError, KilledWorker):
-                while bundle.future is not None:
-                    with suppress(TimeoutError):
-                        return bundle.future.result(_PATIENCE)
-                    self._require_open()
-                    if bundle.future.status == "error":  # the task itself timed out
-                        raise bundle.future.exception()
-                    if bundle.worker not in self._look():
-                        break
-            if attempt == ATTEMPTS:
-                break
-            self._look()
-            self._send(bundle)
-        raise BrokenExecutor(f"A task lost its Dask worker {ATTEMPTS} times; the workers may lack memory.")
+        try:
+            while True:
+                with suppress(TimeoutError):
+                    return bundle.future.result(_PATIENCE)
+                if bundle.future.status == "error":  # the task itself timed out
+                    raise bundle.future.exception()
+                self._require_open()
+                if bundle.worker not in self._look():
+                    return None
+        except (CancelledError, KilledWorker):
+            return None
+        finally:
+            bundle.future.release()  # a traceback may hold it for long

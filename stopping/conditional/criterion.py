@@ -14,7 +14,7 @@ from stopping.arrays import Array, Indices, Subset, normal_scores, standardised
 from stopping.conditional.misfit import Guarded
 from stopping.conditional.tails import Pearson
 from stopping.dependence.spatial import moran, nearest
-from stopping.regression.columns import Features
+from stopping.regression.columns import CHUNK_CELLS, Features
 from stopping.regression.span import Span
 from stopping.trial import Bind
 
@@ -66,10 +66,12 @@ class JointCriterion:
 
     def screen(self, base: Subset, features: list[int]) -> Array:
         """The gain and the log p-value of each, taking its relation to the base to be linear."""
-        columns = self._columns(tuple(features))
-        lines = self.features.columns.line[columns][:, self.rows].astype(float)
-        lines = Span.of(np.vstack([np.ones(len(self.y)), self._inputs(base)])).residual(lines)
-        scores, null = self._scores(base, lines), self._null(base, ROUGH_SHUFFLES, margin=0)
+        columns, size = self._columns(tuple(features)), CHUNK_CELLS // len(self.y)
+        span = Span.of(np.vstack([np.ones(len(self.y)), self._inputs(base)]))
+        chunks = (self.features.columns.line[columns[j : j + size]] for j in range(0, len(columns), size))
+        residuals = (span.residual(lines[:, self.rows].astype(float)) for lines in chunks)
+        scores = np.concatenate([self._scores(base, each) for each in residuals])
+        null = self._null(base, ROUGH_SHUFFLES, margin=0)
         return np.stack([np.maximum(scores - null.mean, 0), -(np.maximum(null.z(scores), 0) ** 2) / 2 - 1])
 
     def examine(self, base: Subset, feature: int, guarded: Guarded) -> tuple[float, float]:

@@ -15,6 +15,7 @@ from stopping.dependence.rows import Grouped, Independent, Rows, Series
 from stopping.dependence.sample import ROWS, Sample
 from stopping.dependence.serial import Timeline, spectral_peaks
 from stopping.dependence.shared import Partition
+from stopping.regression.columns import CHUNK_CELLS
 from stopping.regression.span import Span
 
 FEWEST_ROWS = 20
@@ -118,7 +119,9 @@ def _z(values: Array, neighbours: Neighbours, groups: list[Grouped]) -> Array:
 
 def _drifts(lines: Array, neighbours: Neighbours, groups: list[Grouped]) -> bool:
     """Whether some column has more autocorrelation than chance gives any of them."""
-    return bool(len(lines) and _z(lines, neighbours, groups).max() > np.sqrt(2 * np.log(len(lines)) + 9))
+    chunks = np.array_split(lines, lines.size // CHUNK_CELLS + 1)
+    centred = (each - each.mean(axis=1, keepdims=True, dtype=float) for each in chunks if len(each))
+    return any(_z(each, neighbours, groups).max() > np.sqrt(2 * np.log(len(lines)) + 9) for each in centred)
 
 
 def _strength(table: Sample, order: Series, groups: list[Grouped]) -> float:
@@ -127,7 +130,10 @@ def _strength(table: Sample, order: Series, groups: list[Grouped]) -> float:
     if order.units is not None and not any(np.array_equal(order.units, each.labels) for each in groups):
         groups = [*groups, Grouped(order.units)]
     neighbours = order.timeline(len(sample)).earlier(SHORT_LAGS)
-    if not _drifts(sample.lines, neighbours, groups) or not _within(sample.target, groups).round(6).any():
+    if (
+        not _drifts(sample.pilot.columns.wave, neighbours, groups)
+        or not _within(sample.target, groups).round(6).any()
+    ):
         return 0.0
     evidence = np.stack([sample.target, sample.residual])
     if order.clock is not None and not rises(order.clock, order.units):

@@ -221,7 +221,8 @@ class Grouped:
         nearest = np.searchsorted(np.cumsum(sizes[order]) - sizes[order] / 2, _cuts(n, shares))
         least = np.arange(1, len(shares))
         cuts = least + np.maximum.accumulate(np.clip(nearest - least, 0, spare))
-        return [np.flatnonzero(np.isin(self.labels, part)) for part in np.split(order, cuts)]
+        parts = np.searchsorted(cuts, np.argsort(order), side="right")[self.labels]
+        return np.split(np.argsort(parts, kind="stable"), np.cumsum(np.bincount(parts))[:-1])
 
     def take(self, rows: Indices) -> "Grouped":
         """The groups of those rows."""

@@ -12,7 +12,7 @@ import numpy as np
 from attrs import frozen
 
 from stopping.arrays import Array, Indices, Mask, Singles, compiled
-from stopping.regression.columns import DENSE_LEVELS, Columns, Features
+from stopping.regression.columns import CHUNK_CELLS, DENSE_LEVELS, Columns, Features
 from stopping.regression.products import inner
 
 # The kinds of function. The first four are grades of roughness, which hold 1, 1, 2 and 4 or more functions.
@@ -98,8 +98,12 @@ class Basis:
         """Each feature's functions centred and orthonormal, with zeros for any that the earlier ones span."""
         if self.values.shape[1] >= LONG and len(self.owners) and self.owners[0] == self.owners[-1]:
             return Basis(_orthonormal_by_gram(self.values), self.owners, self.kinds)
-        values = self.values - self.values.mean(axis=1, keepdims=True, dtype=float)
-        return Basis(orthonormalised(values, self.owners).astype(np.float32), self.owners, self.kinds)
+        out, starts = np.empty_like(self.values), self.starts
+        cuts = starts[:: max(len(starts) * CHUNK_CELLS // max(self.values.size, 1), 1)].tolist()
+        for part in map(slice, cuts, [*cuts[1:], None]):
+            values = self.values[part] - self.values[part].mean(axis=1, keepdims=True, dtype=float)
+            out[part] = orthonormalised(values, self.owners[part])
+        return Basis(out, self.owners, self.kinds)
 
 
 def sinusoids(times: Array, frequencies: Array) -> Array:

@@ -13,7 +13,8 @@ from stopping.arrays import Array, Indices, Mask, Singles, Subset, by_frequency,
 NEARLY_NORMAL = 0.9  # a column that correlates less with its normal scores is replaced by them
 DENSE_LEVELS = 33  # a category with more levels is handled through its group means, not its indicators
 BINS = 32  # quantile bins of a number: enough for ten full waves
-CHUNK_CELLS = 2_000_000  # columns are ranked so many cells at a time, which bounds the memory
+SMALL = 64  # whole numbers below this are sorted by counting
+CHUNK_CELLS = 2_000_000  # a wide table is worked on so many cells at a time, which bounds the memory
 
 Cycles = tuple[Array, Array]  # the time of each row, and frequencies in cycles per unit of that time
 
@@ -45,6 +46,36 @@ def _forms(
         wave[i] = tables[1, entry]
         bins[i] = place if distinct <= 2 * BINS else int(share[i] * BINS)
     return distinct, skewed
+
+
+@compiled
+def _counted(values: Array, order: Indices) -> bool:
+    """Fill in the order by a counting sort, if the values are small whole numbers or infinite."""
+    starts = np.zeros(SMALL + 2, np.intp)
+    for value in values:
+        if not (value == np.inf or (0 <= value < SMALL and value == int(value))):
+            return False
+        starts[int(min(value, SMALL)) + 1] += 1
+    starts = np.cumsum(starts)
+    for i, value in enumerate(values):
+        key = int(min(value, SMALL))
+        order[starts[key]] = i
+        starts[key] += 1
+    return True
+
+
+def _orders(columns: Array) -> Indices:
+    """The order of each column. numpy's sort is slow on ties, as in genotypes and level codes."""
+    orders = np.empty(columns.shape, np.intp)
+    others = [
+        j
+        for j, (column, order) in enumerate(zip(columns, orders, strict=True))
+        if not _counted(column, order)
+    ]
+    if len(others) == len(columns):
+        return np.argsort(columns)
+    orders[others] = np.argsort(columns[others])
+    return orders
 
 
 @frozen(eq=False)
@@ -93,7 +124,7 @@ class Columns:
                 gap_code[j] = chunk[j - start, missing.argmax()] if missing.sum() > 1 else -1
             gaps = np.isnan(chunk)
             chunk[gaps] = np.inf
-            orders, counts = np.argsort(chunk), (n - gaps.sum(axis=1)).tolist()
+            orders, counts = _orders(chunk), (n - gaps.sum(axis=1)).tolist()
             for j, column, order, seen in zip(count(start), chunk, orders, counts):
                 lines = np.zeros((2, n), np.float32)
                 lines[:, order[seen:]] = np.nan
