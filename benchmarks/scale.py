@@ -2,7 +2,7 @@
 
 python benchmarks/scale.py file --folder DIR [--rows 20000000] [--runs python cli] [--cap 2]
 python benchmarks/scale.py rate [--tables 100]
-python benchmarks/scale.py dask [--rows 2000000] [--columns 150]
+python benchmarks/scale.py dask [--rows 600000] [--columns 150] [--kill]
 python benchmarks/scale.py memory
 """
 
@@ -205,7 +205,7 @@ if __name__ == "__main__":
     each[file].add_argument("--runs", nargs="*", default=["cli"], choices=["python", "cli", "memory"])
     each[file].add_argument("--cap", type=float, default=2, help="on the address space, in GB; 0 for none")
     each[rate].add_argument("--tables", type=int, default=100)
-    each[dask].add_argument("--rows", type=int, default=1_000_000)
+    each[dask].add_argument("--rows", type=int, default=600_000)
     each[dask].add_argument("--columns", type=int, default=150)
     each[dask].add_argument("--kill", action="store_true", help="run once more, and kill a worker")
     each[memory].add_argument("--table", choices=TABLES)

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from stopping.arrays import Array, Indices
-from stopping.dependence.copies import _equal_pairs, _hashed
+from stopping.dependence.copies import equal_pairs, hashed
 from stopping.dependence.rows import Grouped, Independent, Series
 from stopping.dependence.ties import Ties
 
@@ -72,16 +72,16 @@ class Dealer:
             return (places if isinstance(ties.between.rows, Series) else group) + 0j
         if not self.joins_copies:
             return self._uniform(places) + 0j
-        contents = reduce(np.add, (_hashed(column, j) for j, column in enumerate(table)))
+        contents = reduce(np.add, (hashed(column, j) for j, column in enumerate(table)))
         return self._uniform(contents.astype(float)) + 0j
 
     def _uniform(self, values: Array) -> Array:
         """A number from 0 to 1 that is as good as random, and the same for equal values."""
-        return _hashed(values, self.salt) / 2.0**64
+        return hashed(values, self.salt) / 2.0**64
 
 
 def _is_fine(sample: Array, rows: int) -> bool:
     """Whether a few columns have so many values that two rows of the table are equal only as copies."""
     pairs = max(sample.shape[1] * (sample.shape[1] - 1) / 2, 1)
-    ties = sorted((_equal_pairs(column) + 1) / pairs for column in sample)
+    ties = sorted((equal_pairs(column) + 1) / pairs for column in sample)
     return bool(rows * np.prod(ties[:FINEST]) < CHANCE_COPIES)

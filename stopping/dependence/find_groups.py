@@ -35,7 +35,7 @@ def groupings(table: Sample, known: list[Grouped]) -> list[Grouped]:
     """The known groupings, then those that the table shows."""
     found, tried = list(known), [grouping.labels for grouping in known]
     for column in _suspects(table.head):
-        labels = _labels(table.y if column == TARGET else table.X[column])
+        labels = group_labels(table.y if column == TARGET else table.X[column])
         if len(found) >= MOST_GROUPINGS or len(tried) >= MOST_TRIED + len(known):
             break
         if not any(_alike(labels, other) for other in tried):
@@ -44,7 +44,7 @@ def groupings(table: Sample, known: list[Grouped]) -> list[Grouped]:
     return found
 
 
-def _labels(values: Array) -> Indices:
+def group_labels(values: Array) -> Indices:
     """A row without a value is a group by itself."""
     gaps = np.isnan(values)
     codes = np.unique(values, return_inverse=True)[1]
@@ -100,7 +100,7 @@ def _column_correlation(sample: Sample, column: int) -> float:
     A column that takes the same values in every group, as the visits of a panel do, shows them for certain.
     """
     key = sample.y if column == TARGET else sample.X[column]
-    groups, lines = Partition(_labels(key)), sample.lines[np.arange(len(sample.X)) != column]
+    groups, lines = Partition(group_labels(key)), sample.lines[np.arange(len(sample.X)) != column]
     lines = lines[mean_square(lines**2) < SPARSE * mean_square(lines) ** 2]
     between, within = groups.mean_squares(lines)
     if (between < BALANCED * within).any():

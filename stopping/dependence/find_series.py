@@ -6,7 +6,7 @@ Sorted tables, factorial designs and the lags of an autoregression are no series
 import numpy as np
 from attrs import evolve
 
-from stopping.arrays import Array, quantiles, strongest
+from stopping.arrays import Array, Singles, quantiles, strongest
 from stopping.dependence.find_sorting import sorted_by_target, takes_turns
 from stopping.dependence.noise import Neighbours, autocorrelations
 from stopping.dependence.orders import orders, rises
@@ -117,7 +117,7 @@ def _z(values: Array, neighbours: Neighbours, groups: list[Grouped]) -> Array:
     return np.max(np.abs(sums) / np.sqrt(pairs), axis=-1) * varies
 
 
-def _drifts(lines: Array, neighbours: Neighbours, groups: list[Grouped]) -> bool:
+def _drifts(lines: Array | Singles, neighbours: Neighbours, groups: list[Grouped]) -> bool:
     """Whether some column has more autocorrelation than chance gives any of them."""
     chunks = np.array_split(lines, lines.size // CHUNK_CELLS + 1)
     centred = (each - each.mean(axis=1, keepdims=True, dtype=float) for each in chunks if len(each))

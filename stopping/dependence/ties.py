@@ -8,7 +8,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from stopping.arrays import Array, Indices, by_first_appearance
-from stopping.dependence.find_groups import _labels
+from stopping.dependence.find_groups import group_labels
 from stopping.dependence.rows import Grouped, Places, Rows, Series
 
 
@@ -37,7 +37,7 @@ class Ties:
 
     def on(self, table: Array) -> Rows:
         """How other rows are tied, if they stand in the order of the whole table."""
-        rows, labels = self.rows, None if self.key is None else _labels(table[self.key])
+        rows, labels = self.rows, None if self.key is None else group_labels(table[self.key])
         if isinstance(rows, Grouped) and self.within and self.between and labels is not None:
             between = self.between.on(_one_for_each(table, labels))
             return evolve(rows, labels=labels, within=self.within.on(table), between=between)
@@ -63,6 +63,6 @@ def _one_for_each(table: Array, labels: Indices) -> Array:
 def _naming(table: Array, labels: Indices, owner: int | None = None) -> int:
     """A column whose values cut the rows as `labels` do. Given labels come last, and are preferred."""
     for j in (len(table) - 1, *([] if owner is None else [owner]), *range(len(table) - 1)):
-        if any(np.array_equal(codes(table[j]), labels) for codes in (_labels, by_first_appearance)):
+        if any(np.array_equal(codes(table[j]), labels) for codes in (group_labels, by_first_appearance)):
             return j
     raise ValueError("The rows seem to lie in groups that no one column names: say how, with rows=.")

@@ -15,6 +15,7 @@ REACH = 4.5  # the normal score of the outermost
 SAMPLED_ROWS = 64_000  # of a long table. They place any quantile to within 0.002.
 LONG_CELLS = 4_000_000  # the forms of a smaller table take under 50 MB
 _OTHER_BYTES = 100  # that a row takes beside its cells: its outcome in several forms, and its position
+_WORKING_BYTES = 150e6  # of fits, beyond the 200 MB that are allowed for them
 _GAP = -1e300  # the code under which a category's gaps are looked up
 
 
@@ -125,11 +126,13 @@ class Unformed(Columns):
     def room(self) -> float:
         """The share of the rows whose forms may be kept, for all to take at most four times the user's table.
 
-        That has 4 bytes a cell where a column shows no more digits than single precision has, and else 8.
+        That is taken to have 1 byte a cell in a category, 4 where a column shows no more digits than single
+        precision has, and else 8.
         """
-        some = np.nan_to_num(self.values[:, :: max(self.values.shape[1] // 100, 1)]).clip(-1e38, 1e38)
-        table = np.where((some == some.astype(np.float32)).all(axis=1), 4, 8).sum()
-        return (3 * table - 8 * len(some) - _OTHER_BYTES) / (9 * len(some) + 4 * len(self.raw))
+        p, n = self.values.shape
+        some = np.nan_to_num(self.values[:, :: max(n // 100, 1)]).clip(-1e38, 1e38)
+        table = np.select([self.category, (some == some.astype(np.float32)).all(axis=1)], [1, 4], 8).sum()
+        return (3 * table - 8 * p - _OTHER_BYTES - _WORKING_BYTES / n) / (9 * p + 4 * len(self.raw))
 
 
 def columns_of(values: Array, categorical: Iterable[int], cycles: Mapping[int, Cycles]) -> Columns:
