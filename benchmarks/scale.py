@@ -108,7 +108,7 @@ def rate(options):
             rng = np.random.default_rng(seed)
             a, level = rng.lognormal(size=n), rng.zipf(1.5, n) % 50
             frame = pd.DataFrame({"a": a, "proxy": np.log(a) + rng.normal(size=n), "b": rng.normal(size=n)})
-            frame["level"], frame["count"] = level.astype(str).astype(object) + "th", rng.poisson(a**0.5)
+            frame["level"], frame["count"] = [f"kind {each}" for each in level], rng.poisson(a**0.5)
             frame["gaps"] = np.where(rng.random(n) < 0.3, np.nan, rng.normal(size=n))
             y = np.sqrt(a) + rng.standard_t(5, n)
             frame["y"] = y > 3 if seed % 2 else y

@@ -14,7 +14,7 @@ KNOTS = 2048  # of a number. They are evenly spaced in its normal scores, so the
 REACH = 4.5  # the normal score of the outermost
 SAMPLED_ROWS = 64_000  # of a long table. They place any quantile to within 0.002.
 LONG_CELLS = 4_000_000  # the forms of a smaller table take under 50 MB
-_OTHER_BYTES = 100  # that a row takes beside its cells: its outcome in several forms, and its position
+_OTHER_BYTES = 140  # that a row takes beside its cells: its outcome in several forms, and its position
 _WORKING_BYTES = 150e6  # of fits, beyond the 200 MB that are allowed for them
 _GAP = -1e300  # the code under which a category's gaps are looked up
 
