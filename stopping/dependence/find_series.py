@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from stopping.arrays import Array, Singles, quantiles, strongest
-from stopping.dependence.find_sorting import sorted_by_target, takes_turns
+from stopping.dependence.find_sorting import WHITE, sorted_by_target, takes_turns
 from stopping.dependence.noise import Neighbours, autocorrelations
 from stopping.dependence.orders import orders, rises
 from stopping.dependence.pilot import lags_of
@@ -171,6 +171,11 @@ def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool)
     unnamed = not (declared or groups or _is_named(sample, order))
     if unnamed and not (material or lags_of(drifting.noise)) and _is_crossed(sample):
         return Independent(order="explained")
+    if unnamed and n >= ROWS and sum(lags_of(drifting.noise)) < WHITE and _has_sort_key(sample):
+        # Any trend is a function of the key. In so many rows it outdoes the pilot's few functions of that.
+        for_cycles = pilot.drifting(y, order).cost - drifting.cost if len(cycles) else 0
+        if for_cycles < CLEARLY * (1 + len(cycles)) * pilot.penalty:
+            return Independent(order="explained")
     margin = CLEARLY * (np.clip(n / SHORT - 1, 0, 1) if unnamed else 1)
     whole = evolve(whole, column=_counter(sample, order))
     if lead < (margin if doubtful else -CLEARLY):

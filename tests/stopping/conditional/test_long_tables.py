@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import relevance
-from stopping import Grouped, conditional_test
+from stopping import Grouped, Independent, Series, conditional_test, infer_rows
 from stopping.conditional import layout
 from stopping.regression import forms
 from stopping.regression.basis import Basis, orthonormalised
@@ -61,3 +61,12 @@ def test_forms_from_a_sample_give_the_evidence_of_those_from_all_rows(monkeypatc
     assert exact.max() < -3 and test((), [(0,), (1,), (2,)]).log_p == pytest.approx(exact, rel=0.15)
     sent = pickle.loads(pickle.dumps(test.blocks[-1]))
     assert np.array_equal(sent.features.columns.wave, test.blocks[-1].load().features.columns.wave)
+
+
+@pytest.mark.parametrize(("cycle", "expected"), [(0, Independent), (0.5, Series)])
+def test_sorting_by_a_skewed_cause_makes_no_series_but_a_cycle_does(cycle, expected):
+    rng, n = np.random.default_rng(0), 100_000
+    key = np.sort(rng.lognormal(size=n))
+    y = np.sqrt(key) + cycle * np.sin(np.arange(n) / 8) + rng.normal(size=n)
+    X = np.column_stack([key, np.log(key) + rng.normal(size=n), rng.normal(size=n)])
+    assert type(infer_rows(X, y)) is expected
