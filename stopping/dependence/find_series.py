@@ -19,6 +19,7 @@ from stopping.regression.columns import CHUNK_CELLS
 from stopping.regression.span import Span
 
 FEWEST_ROWS = 20
+LONG = 3000  # rows, in which a smooth trend outdoes the few functions that the pilot has of a sort key
 SHORT_LAGS = 4
 SUSPICIOUS = 3.0  # the normal score of an autocorrelation in y that is worth a pilot fit
 MOST_TRIED = 2  # orders
@@ -171,8 +172,8 @@ def _judged(table: Sample, whole: Series, groups: list[Grouped], declared: bool)
     unnamed = not (declared or groups or _is_named(sample, order))
     if unnamed and not (material or lags_of(drifting.noise)) and _is_crossed(sample):
         return Independent(order="explained")
-    if unnamed and n >= ROWS and sum(lags_of(drifting.noise)) < WHITE and _has_sort_key(sample):
-        # Any trend is a function of the key. In so many rows it outdoes the pilot's few functions of that.
+    if unnamed and n >= LONG and sum(lags_of(drifting.noise)) < WHITE and _has_sort_key(sample):
+        # Any trend is a function of the key, so only a cycle would make this a series.
         for_cycles = pilot.drifting(y, order).cost - drifting.cost if len(cycles) else 0
         if for_cycles < CLEARLY * (1 + len(cycles)) * pilot.penalty:
             return Independent(order="explained")
