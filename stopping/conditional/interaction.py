@@ -34,12 +34,15 @@ class Interaction:
             split them.
         index: The same for products with the fitted index, as where effects multiply.
         triples: The weight for products with two members, alone or beside the product with one of them.
+        many_blocks: Whether a spike's U is dropped with its V. If it is no spike in a few of many blocks, U
+            would be summed over all of them, and V over those few.
     """
 
     members: tuple[float, ...] = (0.07, 0.025, 0.02)
     index: tuple[float, ...] = (0.02, 0.005)
     triples: float = 0.025
     order: int = LOCATION
+    many_blocks: bool = False
 
     def sums(self, candidates: Candidates) -> Sums | None:
         if not candidates.fit.base.features.groups:
@@ -49,7 +52,8 @@ class Interaction:
         curves = candidates.residuals[smooth].astype(np.float32, copy=False)
         scores, variances = np.zeros((2, len(basis.kinds), len(factors.values)))
         squares = curves**2
-        squares[_is_spike(squares) & (basis.kinds[smooth] == LINEAR)] = 0
+        spikes = _is_spike(squares) & (basis.kinds[smooth] == LINEAR)
+        squares[spikes] = curves[spikes & self.many_blocks] = 0
         variances[smooth] = inner(squares, factors.squares, rough=True)
         curves *= candidates.score(self.order)
         scores[smooth] = inner(curves, factors.values, rough=True)
@@ -82,7 +86,8 @@ class Interaction:
             self, count, tuple(zip(owners.tolist(), kinds.tolist(), strict=True)), pairs
         )
         squares = values**2
-        squares[:size][_is_spike(squares[:size]) & (kinds == LINEAR)] = 0
+        spikes = _is_spike(squares[:size]) & (kinds == LINEAR)
+        squares[:size][spikes] = values[:size][spikes & self.many_blocks] = 0
         return _Factors(values, squares, views)
 
 

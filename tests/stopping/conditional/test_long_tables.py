@@ -70,3 +70,12 @@ def test_sorting_by_a_skewed_cause_makes_no_series_but_a_cycle_does(cycle, expec
     y = np.sqrt(key) + cycle * np.sin(np.arange(n) / 8) + rng.normal(size=n)
     X = np.column_stack([key, np.log(key) + rng.normal(size=n), rng.normal(size=n)])
     assert type(infer_rows(X, y)) is expected
+
+
+def test_a_level_that_is_rare_in_most_blocks_inflates_no_screen(monkeypatch):
+    monkeypatch.setattr(layout, "BLOCK_ROWS", 1000)
+    rng, n = np.random.default_rng(0), 100_000
+    level = np.where(rng.random(n) < 0.0105, 2, rng.integers(0, 2, n))
+    X = np.column_stack([level, rng.normal(size=(n, 8))])
+    test = conditional_test(BIND, X, level + rng.normal(size=n), categorical=[0])
+    assert test.screen((0,), zip(range(1, 9))).log_p.min() > -6
