@@ -21,7 +21,7 @@ Entry = dict[str, Any]  # one line
 
 # Raise this whenever a criterion, a test or the reading of a table changes what it answers. Answers that
 # were recorded under another number are computed again. A file without one is from germane 0.1.0.
-ALGORITHM = 2
+ALGORITHM = 3
 
 _FORMAT = {"format": "germane checkpoint", "version": 1}
 _LONGEST_HEADER = 2**26
