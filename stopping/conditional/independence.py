@@ -14,7 +14,6 @@ from stopping.conditional.adjustment import Adjustment
 from stopping.conditional.criterion import JointCriterion
 from stopping.conditional.evidence import SETTLED, Evidence, examined, pooled, screened
 from stopping.conditional.fit import Fit
-from stopping.conditional.interaction import Interaction
 from stopping.conditional.layout import SAMPLE_SHARE, Block
 from stopping.conditional.roles import Role, Roles, Setting
 from stopping.conditional.sums import Statistic
@@ -28,7 +27,6 @@ BATCH_CELLS = 40_000  # rows times candidates, whose functions then stay in a pr
 # One block in so many is tried before all are. The first share costs little; the others are tried only if
 # they promise to settle every addition, since one that is left takes a pass over all the rows anyway.
 STAGES = 64, 16, 4
-MANY_BLOCKS = 13  # those of 200,000 rows
 SCANNED_RESPONSES = 4
 MOST_TASKS = 32  # of a screen on one block
 
@@ -204,9 +202,7 @@ class ConditionalTest:
 
     def _statistics_for(self, setting: Setting) -> tuple[Statistic, ...]:
         """The spread of a series changes with time by itself, so its clock must move the mean."""
-        kept = (each for each in self._statistics if each.order == LOCATION or not setting[1].is_clock)
-        many = len(self.blocks) >= MANY_BLOCKS
-        return tuple(evolve(s, many_blocks=True) if many and isinstance(s, Interaction) else s for s in kept)
+        return tuple(each for each in self._statistics if each.order == LOCATION or not setting[1].is_clock)
 
     def _for_criterion(self, part: int, base: Subset, additions: list[Subset], found: Array) -> Indices:
         """Charge the criterion's share of alpha where it applies, and say where it may still matter."""

@@ -34,15 +34,12 @@ class Interaction:
             split them.
         index: The same for products with the fitted index, as where effects multiply.
         triples: The weight for products with two members, alone or beside the product with one of them.
-        many_blocks: Whether a spike's U is dropped with its V. If it is no spike in a few of many blocks, U
-            would be summed over all of them, and V over those few.
     """
 
     members: tuple[float, ...] = (0.07, 0.025, 0.02)
     index: tuple[float, ...] = (0.02, 0.005)
     triples: float = 0.025
     order: int = LOCATION
-    many_blocks: bool = False
 
     def sums(self, candidates: Candidates) -> Sums | None:
         if not candidates.fit.base.features.groups:
@@ -53,7 +50,7 @@ class Interaction:
         scores, variances = np.zeros((2, len(basis.kinds), len(factors.values)))
         squares = curves**2
         spikes = _is_spike(squares) & (basis.kinds[smooth] == LINEAR)
-        squares[spikes] = curves[spikes & self.many_blocks] = 0
+        squares[spikes] = curves[spikes] = 0
         variances[smooth] = inner(squares, factors.squares, rough=True)
         curves *= candidates.score(self.order)
         scores[smooth] = inner(curves, factors.values, rough=True)
@@ -87,12 +84,15 @@ class Interaction:
         )
         squares = values**2
         spikes = _is_spike(squares[:size]) & (kinds == LINEAR)
-        squares[:size][spikes] = values[:size][spikes & self.many_blocks] = 0
+        squares[:size][spikes] = values[:size][spikes] = 0
         return _Factors(values, squares, views)
 
 
 def _is_spike(squares: Singles) -> Mask:
-    """Whether a function d lies on few rows, (Σ d²)² / Σ d⁴. All its products then say the same."""
+    """Whether a function d lies on few rows, (Σ d²)² / Σ d⁴. All its products then say the same.
+
+    Its sums U are dropped with their variances, since in another block it may be no spike.
+    """
     rows = squares.shape[1]
     return rows**2 < min(FEWEST_CARRIERS, rows / 12) * np.vecdot(squares, squares)
 
