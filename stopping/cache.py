@@ -24,12 +24,17 @@ class Cache(dict[Key, Value]):
         return value
 
     def recent(
-        self, key: Key, make: Callable[[], Value], room: float, size: Callable[[Value], float] = lambda _: 1
+        self,
+        key: Key,
+        make: Callable[[], Value],
+        room: float,
+        size: Callable[[Value], float] = lambda _: 1,
+        fewest: int = 1,
     ) -> Value:
-        """The value of a key. The others, from the oldest, are dropped until `room` would hold one more."""
+        """The value of a key. The oldest are dropped until `room` holds it too, or the `fewest` are left."""
         with self._lock:
             found = [self.pop(key)] if key in self else []
-            while self and sum(sizes := list(map(size, self.values()))) + max(sizes) > room:
+            while len(self) >= fewest and sum(sizes := list(map(size, self.values()))) + max(sizes) > room:
                 del self[next(iter(self))]
             if found:
                 return self.setdefault(key, *found)

@@ -129,7 +129,11 @@ class Block:
     def given(self, part: int, setting: Setting, adjustment: Adjustment) -> Given:
         """One part of the outcome on a base, for candidates of some role."""
         return self._givens.recent(
-            (part, setting), lambda: self._given(part, *setting, adjustment), self.room, attrgetter("nbytes")
+            (part, setting),
+            lambda: self._given(part, *setting, adjustment),
+            self.room,
+            attrgetter("nbytes"),
+            min(len(self.parts), 2),
         )
 
     def _given(self, part: int, base: Subset, role: Role, adjustment: Adjustment) -> Given:
