@@ -23,6 +23,7 @@ NEAR_MISS = log(20)  # by chance, about one candidate misses its level by less
 MOST_NEAR_MISSES = 2
 MOST_RIVALS = 3
 MOST_IN_TEAM = 6
+FEW_MEMBERS = 15  # beside more, near misses add up to many a team, so one must make its member redundant
 
 
 def additions(state: State) -> Moves:
@@ -127,11 +128,12 @@ def _team(state: State, member: int) -> Subset:
 
 def teams(state: State) -> Moves:
     """A member that sums up several features hides each of them, but not all of them together."""
+    small = len(state.members) <= FEW_MEMBERS
     sums = {team: m for m in without(state.members, *state.split) if len(team := _team(state, m)) > 1}
     for screen in sorted(state.screens(state.subset, sums), key=strength):
         team, joined = screen.features, state.subset + screen.features
         if state.passes(state.expected(screen)) and state.passes(together := state.entry(state.subset, team)):
-            stays = (state.passes(state.entry(without(joined, f), (f,))) for f in team)
+            stays = (state.passes(state.entry(without(joined, f), (f,))) for f in team if small)
             if not _is_needed(state, joined, sums[team]) or any(stays):  # or else all would leave again
                 state.split.add(sums[team])
                 yield state.move(together)

@@ -170,6 +170,8 @@ class State:
         return Decision(subset, score, added, removed, finding=entering or leaving[0])
 
     def make(self, step: Decision) -> None:
+        for findings in (self.tests, self.screens, self.glances):
+            findings.expect(())  # what was expected of this subset is no longer wanted
         self._retracing = (key := (frozenset(self.subset), step.added + step.removed)) in self._made
         self._made.add(key)
         self._exits.update(() if self._retracing else step.removed)
