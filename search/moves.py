@@ -75,9 +75,7 @@ def last_additions(state: State) -> Moves:
 
 
 def likely_drops(state: State) -> Moves:
-    """With a screen, the members that were weakest are looked at first, a few at a time."""
-    if state.screens is state.tests:
-        return
+    """Review only the doubtful members, a few at a time, and those that were weakest first."""
     weakest = sorted(
         state.doubtful, key=lambda f: state.latest[f].log_p if f in state.latest else 0, reverse=True
     )

@@ -56,8 +56,8 @@ def _run(state: State, kinds: list[Callable[[State], moves.Moves]]) -> Generator
     state.expect_support(state.subset)
     support = {member: state.support(member) for member in state.subset}
     stand_ins = {member: _stand_ins(state, member) for member in support}
-    strict = (m for m in state.members if not state.tests(without(state.subset, m), [(m,)])[0].significant)
-    return Outcome(state.subset, reason, support, best, stand_ins, borderline=tuple(strict))
+    loose = (m for m in state.members if not state.tests(without(state.subset, m), [(m,)])[0].significant)
+    return Outcome(state.subset, reason, support, best, stand_ins, borderline=tuple(loose))
 
 
 def _rejected(state: State) -> Finding | None:
@@ -155,12 +155,13 @@ def stepwise(
     glances = Findings(glance, level) if glance else screens
     kinds: list[Callable[[State], moves.Moves]] = [
         moves.additions,
-        moves.likely_drops,
+        moves.likely_drops if screen else moves.drops,
         moves.last_additions,
         moves.swaps,
         moves.teams,
         moves.exchanges,
     ]
     kinds += [partial(moves.partners, suspects), moves.near_misses] if suspects else []
-    kinds.insert(len(kinds) if screen else 1, moves.drops)
-    return _run(State(tests, screens, glances, threshold, free, kept, most, min_gain, kept), kinds)
+    return _run(
+        State(tests, screens, glances, threshold, free, kept, most, min_gain, kept), [*kinds, moves.drops]
+    )

@@ -39,9 +39,13 @@ def block_count(n: int, columns: Columns, groups: int | None, size: float | None
     return max(count if groups is None else min(count, groups // GROUPS_PER_BLOCK), 1)
 
 
+def group_count(rows: Rows) -> int | None:
+    """None if the rows are not in groups."""
+    return int(rows.labels.max()) + 1 if isinstance(rows, Grouped) else None
+
+
 def _count(features: Features, rows: Rows, size: float) -> int:
-    groups = int(rows.labels.max()) + 1 if isinstance(rows, Grouped) else None
-    return block_count(features.rows, features.columns, groups, size)
+    return block_count(features.rows, features.columns, group_count(rows), size)
 
 
 @frozen(eq=False)

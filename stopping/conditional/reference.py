@@ -11,8 +11,8 @@ from attrs import frozen
 
 from stopping.arrays import Array, Indices, Subset
 from stopping.conditional.assembly import cycles_of, scaled_weights
-from stopping.conditional.layout import CACHE_BYTES, Block, block_count
-from stopping.dependence.rows import Grouped, Rows
+from stopping.conditional.layout import CACHE_BYTES, Block, block_count, group_count
+from stopping.dependence.rows import Rows
 from stopping.outcomes.classes import Binary
 from stopping.outcomes.number import Continuous
 from stopping.outcomes.proportion import Proportion, weighted_parts
@@ -46,8 +46,7 @@ class Reference:
     ) -> "Reference":
         """From a sample, with the arguments of `conditional_test`."""
         parts = y.parts() if scaled_weights(weights, len(y)) is None else weighted_parts(y)
-        count = int(rows.labels.max()) + 1 if isinstance(rows, Grouped) else None
-        return cls(Forms.of(X.T, categorical, cycles_of(X, times, rows)), groups, y, parts, count)
+        return cls(Forms.of(X.T, categorical, cycles_of(X, times, rows)), groups, y, parts, group_count(rows))
 
     def count(self, rows: int) -> int:
         """Into how many blocks a table of so many rows is best cut."""
